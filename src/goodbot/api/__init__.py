@@ -1,0 +1,1 @@
+"""Teach, calibrate and repair as one call each."""

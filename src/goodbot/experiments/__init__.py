@@ -1,0 +1,1 @@
+"""The parallel runner and the papers' experiments."""

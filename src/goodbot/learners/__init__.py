@@ -1,0 +1,1 @@
+"""The learning methods, over shared features, traces and credit assignment."""

@@ -1,0 +1,1 @@
+"""The server, its wire messages and its pages."""

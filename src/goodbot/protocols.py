@@ -109,6 +109,13 @@ class LessonLog(Protocol):
     def position(self) -> int:
         """How many steps and events have been added."""
 
+    @property
+    def trouble(self) -> str | None:
+        """Why nothing can be committed just now, if so. What was added is kept and tried again."""
+
+    def last_shown_s(self) -> float:
+        """When the latest step that was shown began to be, or 0."""
+
     def entries(self, start: int = 0) -> Iterator[Step | Event]:
         """The steps and events from a position on."""
 

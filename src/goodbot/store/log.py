@@ -1,0 +1,110 @@
+"""A data folder, owned by one process at a time."""
+
+import json
+import platform
+import secrets
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from functools import cache
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+from gymnasium import Space
+
+from goodbot.errors import GoodbotError, InputError
+from goodbot.spaces import describe
+from goodbot.store.database import open_for_reading, open_for_writing
+from goodbot.store.lesson import LessonFacts, StoredLesson, read_lessons, timestamp
+from goodbot.store.writer import Writer
+
+DEFAULT_FOLDER = "goodbot-data"
+
+
+class Log:
+    """The lessons, calibrations and repairs in a folder. Use it in a `with` block, or call `close`."""
+
+    def __init__(self, folder: str | PathLike[str] = DEFAULT_FOLDER) -> None:
+        self.folder = Path(folder)
+        with ExitStack() as stack:
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(self.folder / "lock", blocking=False, thread_local=False))
+                self.token = _token(self.folder / "token")
+            except Timeout:
+                raise GoodbotError(
+                    f"Another goodbot is using {self.folder}. Stop that one, or choose another folder with --data."
+                ) from None
+            except OSError as error:
+                raise GoodbotError(
+                    f"Cannot write to {self.folder}: {error.strerror}. Choose another folder with --data."
+                ) from error
+            self._writer = stack.enter_context(closing(Writer(open_for_writing(self.folder))))
+            self._reader = stack.enter_context(closing(open_for_reading(self.folder)))
+            self._facts = {facts.id: facts for facts in read_lessons(self._reader)}
+            self._open: dict[int, StoredLesson] = {}
+            self._resources = stack.pop_all()
+
+    def start(
+        self,
+        verb: str,
+        world: str,
+        settings: dict[str, Any],
+        *,
+        spaces: Sequence[Space[Any]] = (),
+        simulated: bool = False,
+    ) -> StoredLesson:
+        """Begin a lesson. One that will hold steps gives its observation space and action space."""
+        lesson_id = max(self._facts, default=0) + 1
+        documents = [json.dumps(part) for part in (settings, [describe(space) for space in spaces], _versions())]
+        row = (lesson_id, verb, world, simulated, *documents, timestamp())
+        self._writer.add(lambda database: database.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
+        self._facts[lesson_id] = LessonFacts.from_row(row)
+        return self.open(lesson_id)
+
+    def open(self, lesson_id: int) -> StoredLesson:
+        """Continue a lesson."""
+        if lesson_id not in self._facts:
+            raise InputError(f"There is no lesson {lesson_id} in {self.folder}.")
+        if lesson_id not in self._open:
+            self._open[lesson_id] = StoredLesson(self._facts[lesson_id], self._writer, self._reader)
+        return self._open[lesson_id]
+
+    def latest(
+        self, verb: str, world: str, settings: dict[str, Any], *, simulated: bool = False
+    ) -> StoredLesson | None:
+        """The last lesson whose settings include these, which the same command should offer to resume."""
+        wanted = json.loads(json.dumps(settings))
+        for facts in reversed(self._facts.values()):
+            same_kind = (facts.verb, facts.world, facts.simulated) == (verb, world, simulated)
+            if same_kind and all(facts.settings.get(key) == value for key, value in wanted.items()):
+                return self.open(facts.id)
+        return None
+
+    def close(self) -> None:
+        """Commit what is left and give up the folder."""
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _token(path: Path) -> str:
+    """The secret in this folder's URLs. It lasts, so that an open page reconnects after a restart."""
+    path.touch(mode=0o600)
+    token = path.read_text(encoding="ascii")
+    if not token:
+        token = secrets.token_urlsafe(16)
+        path.write_text(token, encoding="ascii")
+    return token
+
+
+@cache
+def _versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("goodbot", "gymnasium", "numba", "numpy")}
+    return {"python": platform.python_version(), **packages}

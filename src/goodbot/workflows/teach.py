@@ -1,0 +1,197 @@
+"""The teaching loop. A browser or a simulated trainer drives it; it has no clock of its own."""
+
+from collections import deque
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from goodbot.errors import InputError
+from goodbot.protocols import Editable, Learner, LessonLog
+from goodbot.records import Chooser, Event, Mask, Placement, Press, Step
+from goodbot.workflows.checked import CheckedEnv, Outcome
+from goodbot.workflows.progress import Progress
+
+
+@dataclass(slots=True)
+class Move:
+    """A step whose action is still being repeated."""
+
+    obs: Any
+    mask: Mask | None
+    proposed_action: Any
+    action: Any
+    chosen_by: Chooser
+    shown_at_s: float | None
+    reward: float = 0.0
+    frames: int = 0
+
+
+class Lesson:
+    """An agent acts in an environment and learns from presses.
+
+    `advance` runs one frame, which is one environment step; a decision lasts `repeat` frames and makes one `Step`.
+    A step is held back from the learner until its display time is known, either as an argument of `advance` or from
+    a later `report_shown`. Given a log that has entries, the lesson resumes with a new episode.
+    """
+
+    def __init__(
+        self, env: gym.Env[Any, Any], learner: Learner, log: LessonLog | None = None, *, repeat: int = 1, seed: int = 0
+    ) -> None:
+        if repeat < 1:
+            raise InputError(f"A decision lasts at least one frame, so repeat cannot be {repeat}.")
+        self.env = env
+        self.learner = learner
+        self.repeat = repeat
+        self.progress = Progress(learner, log)
+        self.started = self.progress.steps
+        """How many steps have begun, held ones included."""
+        self.move: Move | None = None
+        """The latest move of this episode, finished or not."""
+        self.over = False
+        """Whether the next frame begins a new episode."""
+        self.info: dict[str, Any] = {}
+        self._checked = CheckedEnv(env)
+        self._moving = False
+        self._held: deque[Step] = deque()
+        self._seen = self.started - 1
+        self._latest_shown_s = self.progress.time_s
+        self._persons_action: Any = None
+        self.obs, self.mask = self._checked.reset(seed + len(self.progress.episodes))
+
+    @property
+    def mid_step(self) -> bool:
+        """Whether the next frame repeats the current action."""
+        return self._moving
+
+    def advance(self, shown_at_s: float | None = None) -> Step | None:
+        """Run one frame, and return the step that it completes, if any. The frame after an episode's end resets."""
+        if self.over:
+            self.new_episode()
+            return None
+        move = self.move
+        if move is not None and self._moving:
+            proposed = move.proposed_action
+            outcome = self._checked.step(proposed)
+            if outcome.executed_action is not move.action and not np.array_equal(outcome.executed_action, move.action):
+                # A shield stepped in or let go, so from here the person sees another action.
+                self.finish_step()
+                move = self._begin(proposed, "agent", outcome, shown_at_s)
+        else:
+            proposed, chosen_by = self._choose()
+            outcome = self._checked.step(proposed)
+            move = self._begin(proposed, chosen_by, outcome, shown_at_s)
+        self.obs, self.mask, self.info = outcome.obs, outcome.mask, outcome.info
+        move.reward += outcome.reward
+        move.frames += 1
+        self.over = outcome.terminated or outcome.truncated
+        if self.over or move.frames >= self.repeat:
+            return self.finish_step(outcome.terminated, outcome.truncated)
+        return None
+
+    def finish_step(self, terminated: bool = False, truncated: bool = False) -> Step | None:
+        """Stop repeating the current action, as a pause must for presses to be heard."""
+        move = self.move
+        if move is None or not self._moving:
+            return None
+        self._moving = False
+        step = Step(
+            move.obs, move.action, move.reward, self.obs, terminated, truncated, move.shown_at_s,
+            move.mask, self.mask, move.proposed_action, move.chosen_by,
+        )  # fmt: skip
+        self._held.append(step)
+        self._deliver()
+        return step
+
+    def report_shown(self, number: int, at_s: float) -> None:
+        """A step's first frame reached the screen. Earlier steps with no report were never shown."""
+        if not self._seen < number < self.started:
+            return
+        self._seen = number
+        self._latest_shown_s = max(at_s, self._latest_shown_s)
+        index = number - self.progress.steps
+        if index < len(self._held):
+            self._held[index] = self._held[index]._replace(shown_at_s=self._latest_shown_s)
+        elif self.move is not None:
+            self.move.shown_at_s = self._latest_shown_s
+        self._deliver()
+
+    def give_up_on_reports(self) -> None:
+        """No report will come for the held steps, so deliver them as never shown."""
+        self._seen = self.started - 1
+        self._deliver()
+
+    def press(self, press: Press, press_id: str, on_screen: int | None) -> Future[None]:
+        """Take a press made while a step was on screen. The future completes when the press is durable."""
+        if on_screen is not None and on_screen >= self.started:
+            on_screen = None  # The step was lost in a crash. The press is kept, but no other step may be blamed.
+        if on_screen is not None and on_screen > self._seen:
+            self._seen = on_screen
+            self._deliver()
+        return self.progress.add_press(press, press_id, on_screen)
+
+    def take_over(self, action: Any) -> None:
+        """The person picks the next decision's action."""
+        self._persons_action = self._checked.keep_action(action)
+
+    def place(self, placement: Placement) -> None:
+        """The person moves something in the scene."""
+        world = self.env.unwrapped
+        if not isinstance(world, Editable):
+            raise InputError("Nothing in this environment can be moved.")
+        self.obs = self._checked.keep_obs(world.place(placement.item, placement.position))
+        self.mask = self._checked.mask(self.info)
+        self.progress.record(Event("placement", placement._asdict()))
+
+    def end_episode(self) -> None:
+        """Cut the episode short. The next frame begins another."""
+        self.finish_step()
+        if not self._held:
+            self.progress.end_episode()
+        elif not self.over:
+            self._held[-1] = self._held[-1]._replace(truncated=True)
+        self.over = True
+
+    def new_episode(self) -> None:
+        """Begin another episode now."""
+        if not self.over:
+            self.end_episode()
+        self.obs, self.mask = self._checked.reset(None)
+        self.move, self.over, self.info = None, False, {}
+
+    def perform(self) -> Outcome:
+        """Run one frame of the greedy policy, unlogged and unlearned. Call `new_episode` before and after a show."""
+        action, _ = self.learner.predict(self.obs, deterministic=True, action_masks=self.mask)
+        outcome = self._checked.step(self._checked.keep_action(action))
+        self.move = Move(self.obs, self.mask, action, outcome.executed_action, "agent", None)
+        self.obs, self.mask, self.info = outcome.obs, outcome.mask, outcome.info
+        return outcome
+
+    def close(self) -> None:
+        """Deliver everything that is held, so that the log is whole."""
+        self.end_episode()
+        self.give_up_on_reports()
+        self.progress.close()
+
+    def _choose(self) -> tuple[Any, Chooser]:
+        action, self._persons_action = self._persons_action, None
+        if action is not None and (self.mask is None or self.mask[action - getattr(self.env.action_space, "start", 0)]):
+            return action, "person"
+        return self._checked.keep_action(self.learner.act(self.obs, self.mask)), "agent"
+
+    def _begin(self, proposed: Any, chosen_by: Chooser, outcome: Outcome, shown_at_s: float | None) -> Move:
+        executed = outcome.executed_action
+        if executed is not proposed and not np.array_equal(executed, proposed):
+            chosen_by = "shield"
+        self.move = Move(self.obs, self.mask, proposed, executed, chosen_by, shown_at_s)
+        self._moving = True
+        if shown_at_s is not None:
+            self._seen = self.started
+        self.started += 1
+        return self.move
+
+    def _deliver(self) -> None:
+        while self._held and self.progress.steps <= self._seen:
+            self.progress.add_step(self._held.popleft())

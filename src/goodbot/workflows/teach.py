@@ -71,18 +71,17 @@ class Lesson:
         if self.over:
             self.new_episode()
             return None
-        move = self.move
-        if move is not None and self._moving:
-            proposed = move.proposed_action
-            outcome = self._checked.step(proposed)
-            if outcome.executed_action is not move.action and not np.array_equal(outcome.executed_action, move.action):
-                # A shield stepped in or let go, so from here the person sees another action.
-                self.finish_step()
-                move = self._begin(proposed, "agent", outcome, shown_at_s)
-        else:
-            proposed, chosen_by = self._choose()
-            outcome = self._checked.step(proposed)
-            move = self._begin(proposed, chosen_by, outcome, shown_at_s)
+        move = self.move if self._moving else None
+        proposed, chosen_by = self._choose() if move is None else (move.proposed_action, move.chosen_by)
+        outcome = self._checked.step(proposed)
+        if "shield_stop" in outcome.info:  # Nothing was allowed, so nothing was executed.
+            self.info = outcome.info
+            self.end_episode()
+            return None
+        if move is None or not _same(outcome.executed_action, move.action):
+            # A shield that steps in or lets go during a repeat shows the person another action, and so another step.
+            self.finish_step()
+            move = self._begin(proposed, chosen_by, outcome.executed_action, shown_at_s)
         self.obs, self.mask, self.info = outcome.obs, outcome.mask, outcome.info
         move.reward += outcome.reward
         move.frames += 1
@@ -181,10 +180,11 @@ class Lesson:
             return action, "person"
         return self._checked.keep_action(self.learner.act(self.obs, self.mask)), "agent"
 
-    def _begin(self, proposed: Any, chosen_by: Chooser, outcome: Outcome, shown_at_s: float | None) -> Move:
-        executed = outcome.executed_action
-        if executed is not proposed and not np.array_equal(executed, proposed):
+    def _begin(self, proposed: Any, chosen_by: Chooser, executed: Any, shown_at_s: float | None) -> Move:
+        if not _same(executed, proposed):
             chosen_by = "shield"
+        elif chosen_by == "shield":
+            chosen_by = "agent"
         self.move = Move(self.obs, self.mask, proposed, executed, chosen_by, shown_at_s)
         self._moving = True
         if shown_at_s is not None:
@@ -195,3 +195,7 @@ class Lesson:
     def _deliver(self) -> None:
         while self._held and self.progress.steps <= self._seen:
             self.progress.add_step(self._held.popleft())
+
+
+def _same(action: Any, other: Any) -> bool:
+    return action is other or np.array_equal(action, other)

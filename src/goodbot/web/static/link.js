@@ -1,0 +1,154 @@
+// The connection to the server. It reconnects by itself, and resends what matters until the server says "saved".
+
+import { element } from "./dom.js";
+import { Outbox } from "./outbox.js";
+
+const DISMISSED = 4000;
+const RETRY_MS = 300;
+const MAX_RETRY_MS = 2000;
+
+/** @typedef {{type: string, [key: string]: any}} Message */
+/** @typedef {Record<string, (message: any, attachment: Uint8Array<ArrayBuffer>) => void>} Handlers */
+
+/**
+ * Shows its state in the page's `#link` and errors in `#problem`.
+ *
+ * Handlers are keyed by message type. Three more are optional: `saved` and `refused` follow a delivery, and `lost`
+ * follows a dropped connection. `hello` runs before anything is resent.
+ */
+export class Link {
+  /** @param {Handlers} handlers */
+  constructor(handlers) {
+    this.handlers = handlers;
+    this.outbox = new Outbox();
+    /** @type {WebSocket | null} */
+    this.socket = null;
+    this.greeted = false;
+    this.ended = false;
+    this.retryMs = RETRY_MS;
+    this.connect();
+  }
+
+  /** Send a message that is worthless late. It is dropped if the connection is down. @param {Message} message */
+  send(message) {
+    if (this.greeted && this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  /**
+   * Send a message that must count exactly once, across reconnects and reloads.
+   * @param {Message} message
+   * @returns {string} the id that it was given
+   */
+  deliver(message) {
+    const id = crypto.randomUUID();
+    this.outbox.add({ ...message, id });
+    this.send({ ...message, id });
+    this.showState();
+    return id;
+  }
+
+  /** Give up on a connection that has gone silent, and make another. */
+  restart() {
+    if (this.socket === null || this.ended) return;
+    this.socket.onclose = this.socket.onmessage = null;
+    this.socket.close();
+    this.closed(0);
+  }
+
+  connect() {
+    const url = new URL(`ws${location.search}`, location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    this.socket = new WebSocket(url);
+    this.socket.binaryType = "arraybuffer";
+    this.socket.onmessage = (event) => this.receive(...decode(event.data));
+    this.socket.onclose = (event) => this.closed(event.code);
+  }
+
+  /** @param {number} code */
+  closed(code) {
+    this.socket = null;
+    this.greeted = false;
+    this.ended ||= code === DISMISSED;
+    this.handlers.lost?.({}, NOTHING);
+    this.showState();
+    if (this.ended) return;
+    setTimeout(() => this.connect(), this.retryMs);
+    this.retryMs = Math.min(this.retryMs * 1.5, MAX_RETRY_MS);
+  }
+
+  /** @param {Message} message @param {Uint8Array<ArrayBuffer>} attachment */
+  receive(message, attachment) {
+    switch (message.type) {
+      case "hello":
+        this.greeted = true;
+        this.retryMs = RETRY_MS;
+        this.outbox.open(message.scope);
+        break;
+      case "saved":
+        this.outbox.remove(message.id);
+        break;
+      case "refused":
+        this.outbox.remove(message.id);
+        showProblem(message.reason);
+        break;
+      case "dismissed":
+        this.end(message.reason);
+        break;
+      case "finished":
+        if (message.home) location.assign(message.home + location.search);
+        else this.end("All done. You can close this page.");
+        break;
+      case "download":
+        download(message.name, attachment);
+        break;
+    }
+    this.handlers[message.type]?.(message, attachment);
+    if (message.type === "hello") for (const unsaved of this.outbox.messages()) this.send(unsaved);
+    this.showState();
+  }
+
+  /** @param {string} reason */
+  end(reason) {
+    this.ended = true;
+    const note = document.createElement("p");
+    note.className = "card ended";
+    note.role = "status";
+    note.textContent = reason;
+    document.querySelector("main")?.replaceWith(note);
+  }
+
+  showState() {
+    const unsaved = this.outbox.size;
+    let [state, text] = unsaved ? ["saving", "Saving…"] : ["saved", "✓ Saved"];
+    if (!this.greeted && !this.ended) {
+      [state, text] = ["lost", unsaved ? `Reconnecting… ${unsaved} to save` : "Reconnecting…"];
+    }
+    const mark = element("link");
+    if (mark.textContent !== text) mark.textContent = text;
+    mark.dataset.state = state;
+  }
+}
+
+/** Show a line in the page's `#problem`, or clear it. @param {string | null} text */
+export function showProblem(text) {
+  const problem = document.getElementById("problem");
+  if (problem && problem.textContent !== (text ?? "")) problem.textContent = text;
+}
+
+const NOTHING = new Uint8Array();
+
+/** @param {string | ArrayBuffer} data @returns {[Message, Uint8Array<ArrayBuffer>]} */
+function decode(data) {
+  if (typeof data === "string") return [JSON.parse(data), NOTHING];
+  const length = new DataView(data).getUint32(0);
+  return [JSON.parse(new TextDecoder().decode(new Uint8Array(data, 4, length))), new Uint8Array(data, 4 + length)];
+}
+
+/** @param {string} name @param {Uint8Array<ArrayBuffer>} contents */
+function download(name, contents) {
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(new Blob([contents]));
+  anchor.download = name;
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+}

@@ -1,0 +1,163 @@
+"""The small TOML file that describes a real robot."""
+
+import math
+import tomllib
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from websockets.exceptions import InvalidURI
+from websockets.uri import parse_uri
+
+from goodbot.errors import InputError, import_extra
+from goodbot.worlds.robot.driving import Drive
+from goodbot.worlds.robot.features import BALL, CYLINDER, Colour, Target, Vision, hue_and_saturation, hue_gap
+
+MAX_BYTES = 100_000
+_LEAST_SATURATION = 0.3
+_PAPER = Drive()
+
+
+def colour_text(colour: Colour) -> str:
+    """A colour as `#rrggbb`."""
+    return f"#{bytes(colour).hex()}"
+
+
+def _colour(text: str) -> Colour:
+    red, green, blue = bytes.fromhex(text.removeprefix("#"))
+    return red, green, blue
+
+
+def _vivid(text: str) -> str:
+    try:
+        _, saturation = hue_and_saturation(np.array(_colour(text), dtype=np.float64))
+    except ValueError:
+        raise ValueError('write a colour as "#rrggbb"') from None
+    if saturation < _LEAST_SATURATION:
+        raise ValueError("it is too grey to tell from the room; pick a more vivid spot or item")
+    return text
+
+
+def _websocket(address: str) -> str:
+    try:
+        parse_uri(address)
+    except (InvalidURI, ValueError):
+        raise ValueError('write where rosbridge listens, as "ws://HOST:9090"') from None
+    return address
+
+
+def _topic(name: str) -> str:
+    parts = name.removeprefix("/").split("/")
+    if not all(part.isascii() and part.isidentifier() for part in parts):
+        raise ValueError('write a topic as `ros2 topic list` does, such as "/odom"')
+    return "/" + "/".join(parts)
+
+
+Topic = Annotated[str, AfterValidator(_topic)]
+ColourText = Annotated[str, AfterValidator(_vivid)]
+
+
+class RobotSettings(BaseModel):
+    """Only `address` is required. The rest suit a TurtleBot 4 on ROS 2 Jazzy."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    version: Literal[1] = 1
+    address: Annotated[str, AfterValidator(_websocket)]
+
+    command_topic: Topic = "/cmd_vel"
+    command_type: Literal["Twist", "TwistStamped"] = "TwistStamped"
+    camera_topic: Topic = "/oakd/rgb/preview/image_raw/compressed"
+    odometry_topic: Topic = "/odom"
+    hazard_topic: Annotated[str, AfterValidator(lambda name: name and _topic(name))] = "/hazard_detection"
+
+    forward_m_s: float = Field(_PAPER.forward_m_s, ge=0.02, le=0.3)
+    turn_rad_s: float = Field(_PAPER.turn_rad_s, ge=0.1, le=1.5)
+    forward_m_s2: float = Field(_PAPER.forward_m_s2, ge=0.1, le=3)
+    turn_rad_s2: float = Field(_PAPER.turn_rad_s2, ge=0.5, le=15)
+
+    camera_timeout_s: float = Field(0.15, ge=0.05, le=1)
+    field_of_view_deg: float = Field(69, ge=20, le=150)
+    ball_colour: ColourText = colour_text(BALL.colour)
+    ball_width_m: float = Field(BALL.width_m, ge=0.03, le=0.2)
+    cylinder_colour: ColourText = colour_text(CYLINDER.colour)
+    cylinder_width_m: float = Field(CYLINDER.width_m, ge=0.03, le=0.2)
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        hues, _ = hue_and_saturation(np.array([_colour(self.ball_colour), _colour(self.cylinder_colour)], float))
+        if hue_gap(hues[0], hues[1]) < 1:
+            raise ValueError("ball_colour and cylinder_colour are too alike to tell apart; change one")
+        topics = [self.command_topic, self.camera_topic, self.odometry_topic, self.hazard_topic]
+        if len(set(topics)) < len(topics):
+            raise ValueError("two of the topics are the same; give each its own")
+        return self
+
+    @classmethod
+    def checked(cls, data: dict[str, Any]) -> Self:
+        """The settings in `data`, or an `InputError` about the first that is wrong."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        name, remedy = "".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            [nearest] = get_close_matches(name, cls.model_fields, n=1, cutoff=0)
+            raise InputError(f"There is no setting {name!r}. The nearest is {nearest!r}.")
+        if problem["type"] == "missing":
+            raise InputError('The address is missing. Add a line such as: address = "ws://HOST:9090"')
+        if name == "version":
+            raise InputError(f"This file has format version {problem['input']!r}, not 1. Upgrade goodbot.")
+        raise InputError(f"{name} cannot be {problem['input']!r}: {remedy}." if name else f"{remedy}.")
+
+    def drive(self) -> Drive:
+        """The speeds and their caps."""
+        return Drive(self.forward_m_s, self.turn_rad_s, self.forward_m_s2, self.turn_rad_s2)
+
+    def vision(self) -> Vision:
+        """The feature pipeline for this camera and these items."""
+        ball = Target(_colour(self.ball_colour), self.ball_width_m)
+        cylinder = Target(_colour(self.cylinder_colour), self.cylinder_width_m)
+        return Vision(ball, cylinder, math.radians(self.field_of_view_deg / 2))
+
+
+def load_settings(path: str | PathLike[str]) -> RobotSettings:
+    """Read and check a robot's file."""
+    try:
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise InputError(f"A robot's file is at most {MAX_BYTES // 1000} kB. Check that this is the right file.")
+        return RobotSettings.checked(tomllib.loads(Path(path).read_text("utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. `goodbot robot new` writes a robot's file.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML ({error}). Correct it there and save it as UTF-8.") from None
+
+
+def write_settings(path: str | PathLike[str], settings: RobotSettings) -> None:
+    """Write a new file that lists every setting. An existing file is never replaced."""
+    text = import_extra("tomlkit", "ros").dumps(settings.model_dump())
+    try:
+        with Path(path).open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}. Choose another name.") from None
+
+
+def change_setting(path: str | PathLike[str], name: str, value: Any) -> RobotSettings:
+    """Change one line of a file and keep its comments. A value that is refused changes nothing."""
+    settings = RobotSettings.checked({**load_settings(path).model_dump(), name: value})
+    target = Path(path).resolve()
+    partial = target.with_name(f"{target.name}.partial")
+    document = import_extra("tomlkit", "ros").parse(target.read_text("utf-8-sig"))
+    document[name] = value
+    try:
+        partial.write_text(document.as_string(), encoding="utf-8")
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Move it to a folder that you can write to.") from None
+    return settings

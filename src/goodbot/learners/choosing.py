@@ -1,0 +1,81 @@
+"""From weights to an action. Each kernel works in place on `Tables.scores`."""
+
+import math
+
+import numpy as np
+
+from goodbot.learners.boundary import Allowed
+from goodbot.learners.tables import BIAS, Tables, rule_kernel, value_of
+
+
+@rule_kernel
+def preference(t: Tables, row: int, action: int) -> float:
+    """`h(s, a) = w·x + bias·tanh(b)`, plus `mix` times the second layer."""
+    rule = t.rule[0]
+    total = value_of(t, 0, row, action)
+    if rule.bias:
+        total += rule.bias * math.tanh(t.weights[0, BIAS, action])
+    if rule.mix:
+        total += rule.mix * value_of(t, 1, row, action)
+    return total
+
+
+@rule_kernel
+def score(t: Tables, row: int, allowed: Allowed) -> float:
+    """Each action's preference, or -∞ if it is forbidden. Returns the highest."""
+    highest = -np.inf
+    for action in range(len(t.scores)):
+        own = preference(t, row, action) if allowed[action] else -np.inf
+        t.scores[action] = own
+        highest = max(highest, own)
+    return highest
+
+
+@rule_kernel
+def softmax(t: Tables, row: int, allowed: Allowed) -> None:
+    """`π(a) ∝ exp(h(s, a) / temperature)` over the allowed actions."""
+    highest, total, sharpness = score(t, row, allowed), 0.0, 1 / t.rule[0].temperature
+    for action in range(len(t.scores)):
+        gap = t.scores[action] - highest
+        share = math.exp(gap * sharpness) if gap else 1.0
+        t.scores[action] = share
+        total += share
+    scale = 1 / total
+    for action in range(len(t.scores)):
+        t.scores[action] *= scale
+
+
+@rule_kernel
+def epsilon_greedy(t: Tables, row: int, allowed: Allowed) -> None:
+    """`1 - ε` shared among the best actions, and `ε` among all that are allowed."""
+    highest, best, choices = score(t, row, allowed), 0, 0
+    for action in range(len(t.scores)):
+        best += t.scores[action] == highest
+        choices += allowed[action]
+    epsilon = t.rule[0].epsilon
+    exploit, explore = (1 - epsilon) / best, epsilon / choices
+    for action in range(len(t.scores)):
+        t.scores[action] = exploit * (t.scores[action] == highest) + explore * allowed[action]
+
+
+@rule_kernel
+def behave(t: Tables, row: int, allowed: Allowed) -> None:
+    """The chance of each action while learning."""
+    if t.rule[0].greedy:
+        epsilon_greedy(t, row, allowed)
+    else:
+        softmax(t, row, allowed)
+
+
+@rule_kernel
+def decide(t: Tables, row: int, allowed: Allowed, draw: float) -> int:
+    """The allowed action that a uniform draw picks."""
+    behave(t, row, allowed)
+    chosen = -1
+    for action in range(len(t.scores)):
+        if allowed[action] and t.scores[action] != 0:
+            chosen = action
+            draw -= t.scores[action]
+            if draw < 0:
+                break
+    return chosen

@@ -1,0 +1,193 @@
+"""Sparse features, chosen from the observation space alone.
+
+Every observation switches on the same number of features, and their values have unit length, so that a step size
+means the same in every world.
+"""
+
+import math
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+from gymnasium import Space, spaces
+from numpy.typing import NDArray
+
+from goodbot.compiled import kernel
+from goodbot.learners.boundary import Vector, leaf_bounds
+from goodbot.spaces import Leaf, leaf_size, leaves
+
+FeatureKind = Literal["auto", "joint", "separate", "raw"]
+Indices = NDArray[np.int32]
+Values = NDArray[np.float32]
+
+_LARGEST_TABLE = 2**18
+_LARGEST_TILING = 2**12
+_MOST_INPUTS = 768
+# A Box whose bounds reach this far from 0 is taken to have no real bounds, and is tiled on an asinh scale.
+_MEANINGLESS = 1000.0
+_ASINH_UNIT, _ASINH_REACH, _ASINH_TILES = 0.05, 16.0, 3.0
+
+_INPUT = np.dtype([("low", "f8"), ("span", "f8"), ("levels", "i8"), ("unbounded", "?")], align=True)
+_CUT = np.dtype([("input", "i8"), ("scale", "f8"), ("offset", "f8"), ("tiles", "i8")])
+_TILING = np.dtype([("end", "i8"), ("first_feature", "i8"), ("size", "i8"), ("hashed", "?")], align=True)
+
+
+class Features(Protocol):
+    """Maps an observation to `len(values)` of `size` features."""
+
+    size: int
+    values: Values
+
+    def encode(self, x: Vector, indices: Indices, values: Values, row: int) -> None:
+        """Write the active features into a row, whose values already hold `self.values`."""
+
+
+def make_features(space: Space[Any], kind: FeatureKind = "auto") -> Features:
+    """Features for a space.
+
+    `joint` looks at all numbers together, which is a table if they are discrete. `separate` looks at each alone,
+    which generalises widely but cannot combine them. `auto` has both, and `raw` takes the numbers as they are.
+    """
+    if kind == "raw":
+        return Raw(sum(leaf_size(leaf) for _, leaf in leaves(space)))
+    if isinstance(space, spaces.Discrete) and space.n <= _LARGEST_TABLE:
+        return OneHot(int(space.n), int(space.start))
+    return Tiles(space, kind)
+
+
+class OneHot:
+    """One feature for each state: a table."""
+
+    def __init__(self, size: int, start: int) -> None:
+        self.size, self._start = size, start
+        self.values = np.ones(1, dtype=np.float32)
+
+    def encode(self, x: Vector, indices: Indices, values: Values, row: int) -> None:
+        indices[row, 0] = x.item() - self._start
+
+
+class Raw:
+    """The observation's own numbers, for a world that has already made good features."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.values = np.zeros(size, dtype=np.float32)
+        self._indices = np.arange(size, dtype=np.int32)
+
+    def encode(self, x: Vector, indices: Indices, values: Values, row: int) -> None:
+        indices[row], values[row] = self._indices, x
+
+
+class _Tiling(NamedTuple):
+    inputs: list[int]
+    tiles: int
+    copy: int
+    copies: int
+
+
+class Tiles:
+    """Tile coding (Sutton and Barto, section 9.5.4), with one tile for each value of a discrete number.
+
+    Tilings too large to store are hashed, and observations as wide as an image are average-pooled first.
+    """
+
+    def __init__(self, space: Space[Any], kind: FeatureKind) -> None:
+        self._inputs = np.concatenate([_describe_inputs(leaf) for _, leaf in leaves(space)])
+        self._pools = _pools(space) if len(self._inputs) > _MOST_INPUTS else None
+        if self._pools is not None:
+            self._inputs = self._inputs[np.unique(self._pools, return_index=True)[1]]
+            self._pool_sizes = np.bincount(self._pools)
+            self._inputs["levels"][self._pool_sizes > 1] = 0
+        families = {"joint": self._joint(), "separate": self._separate()}
+        chosen = list(families.values()) if kind == "auto" else [families[kind]]
+        shares = [1 / (len(chosen) * len(family)) for family in chosen for _ in family]
+        self.values = np.sqrt(shares).astype(np.float32)
+        self._lay_out([tiling for family in chosen for tiling in family])
+
+    def _joint(self) -> list[_Tiling]:
+        continuous = int((self._inputs["levels"] == 0).sum())
+        copies = 1 if not continuous else 16 if continuous <= 4 else 8
+        tiles = 6 if continuous <= 2 else 4 if continuous <= 4 else 2
+        return [_Tiling(list(range(len(self._inputs))), tiles, copy, copies) for copy in range(copies)]
+
+    def _separate(self) -> list[_Tiling]:
+        most = 8 if len(self._inputs) <= 8 else 4 if len(self._inputs) <= 32 else 1
+        copies = np.where(self._inputs["levels"] > 0, 1, most).tolist()
+        return [_Tiling([index], 4, copy, count) for index, count in enumerate(copies) for copy in range(count)]
+
+    def _lay_out(self, tilings: list[_Tiling]) -> None:
+        cuts: list[tuple[int, float, float, int]] = []
+        rows, self.size = [], 0
+        for tiling in tilings:
+            own = [self._cut(tiling, place, index) for place, index in enumerate(tiling.inputs)]
+            cuts += own
+            needed = math.prod(cut[3] for cut in own)
+            discrete = len(own) <= 32 and self._inputs["levels"][tiling.inputs].all()
+            size = min(needed, _LARGEST_TABLE if discrete else _LARGEST_TILING)
+            rows.append((len(cuts), self.size, size, size < needed))
+            self.size += size
+        self._cuts, self._tilings = np.array(cuts, dtype=_CUT), np.array(rows, dtype=_TILING)
+
+    def _cut(self, tiling: _Tiling, place: int, index: int) -> tuple[int, float, float, int]:
+        _, span, levels, unbounded = self._inputs[index].item()
+        if levels:
+            return index, span, 0.5, levels
+        tiles = round(tiling.tiles * _ASINH_TILES) if unbounded else tiling.tiles
+        # Odd multiples keep the tilings from lining up along the diagonal.
+        return index, tiles, (tiling.copy * (2 * place + 1) % tiling.copies) / tiling.copies, tiles + 1
+
+    def encode(self, x: Vector, indices: Indices, values: Values, row: int) -> None:
+        if self._pools is not None:
+            x = np.bincount(self._pools, weights=x) / self._pool_sizes
+        _find_tiles(x, self._inputs, self._cuts, self._tilings, indices, row)
+
+
+def _describe_inputs(leaf: Leaf) -> NDArray[Any]:
+    low, high = leaf_bounds(leaf)
+    inputs = np.zeros(len(low), dtype=_INPUT)
+    if isinstance(leaf, spaces.Box):
+        reach = np.maximum(np.abs(low), np.abs(high))
+        inputs["unbounded"] = (reach > 1e15) | ((reach >= _MEANINGLESS) & (low <= 0) & (high >= 0))
+        low, high = np.where(inputs["unbounded"], -_ASINH_REACH, low), np.where(inputs["unbounded"], _ASINH_REACH, high)
+        if not np.issubdtype(leaf.dtype, np.floating):
+            inputs["levels"] = np.where(high - low < 16, high - low + 1, 0)
+    else:
+        inputs["levels"] = high - low + 1
+    inputs["low"], inputs["span"] = low, np.where(high > low, high - low, 1.0)
+    return inputs
+
+
+def _pools(space: Space[Any]) -> NDArray[np.intp]:
+    """The pool of each number. The longest axis of the largest leaf is halved until few enough pools are left."""
+    shapes = [leaf.shape or (1,) for _, leaf in leaves(space)]
+    pooled = [list(shape) for shape in shapes]
+    while sum(map(math.prod, pooled)) > max(_MOST_INPUTS, len(pooled)):
+        largest = max(pooled, key=math.prod)
+        largest[largest.index(max(largest))] = (max(largest) + 1) // 2
+    pools, first = [], 0
+    for shape, small in zip(shapes, pooled, strict=True):
+        places = [axis * new // old for axis, new, old in zip(np.indices(shape), small, shape, strict=True)]
+        pools.append(first + np.ravel_multi_index(places, small).ravel())
+        first += math.prod(small)
+    return np.concatenate(pools)
+
+
+@kernel
+def _find_tiles(
+    x: Vector, inputs: NDArray[Any], cuts: NDArray[Any], tilings: NDArray[Any], indices: Indices, row: int
+) -> None:
+    unit = np.empty(len(x))
+    for index in range(len(x)):
+        number = np.arcsinh(x[index] / _ASINH_UNIT) if inputs[index].unbounded else x[index]
+        unit[index] = min(max((number - inputs[index].low) / inputs[index].span, 0.0), 1.0)
+    start = 0
+    for column in range(len(tilings)):
+        tiling, code = tilings[column], 0
+        for cut in cuts[start : tiling.end]:
+            tile = min(int(unit[cut.input] * cut.scale + cut.offset), cut.tiles - 1)
+            if tiling.hashed:
+                code = (code + tile + 1) * 0x2545F4914F6CDD1D
+                code ^= code >> 29
+            else:
+                code = code * cut.tiles + tile
+        indices[row, column] = tiling.first_feature + code % tiling.size
+        start = tiling.end

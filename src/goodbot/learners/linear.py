@@ -1,0 +1,170 @@
+"""The base of the tabular and linear methods, which differ only in their two kernels."""
+
+import math
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gymnasium import Space
+from pydantic import Field, model_validator
+
+from goodbot.learners.base import BaseLearner, Settings
+from goodbot.learners.boundary import Allowed, Vector
+from goodbot.learners.choosing import behave, decide, score
+from goodbot.learners.credit import NO_STEP
+from goodbot.learners.features import FeatureKind, make_features
+from goodbot.learners.files import Arrays
+from goodbot.learners.tables import NEXT, NOW, RULE, Tables, make_tables
+from goodbot.records import Credit, Press, Step
+
+ObserveKernel = Callable[[Tables, int, int, float, bool, bool, float, Allowed, Allowed], None]
+"""`(tables, number, action, reward, terminated, ends, shown_at_s, allowed, next_allowed)`"""
+HearKernel = Callable[[Tables, int, float, float, int, float], tuple[int, int]]
+"""`(tables, steps seen, value, at_s, step or NO_STEP, trace or NO_TRACE)`, giving the range of credited steps."""
+
+NO_TRACE = -1.0
+_REMEMBERED = ("shown_at_s", "reward", "heard", "action", "ends", "closed")
+_MOST_REMEMBERED_FEATURES = 2**19
+
+
+class LinearSettings(Settings):
+    """`delay_s` is the window of the person's reaction time. `delay_steps` replaces it with the papers' fixed `d`."""
+
+    features: FeatureKind = "auto"
+    delay_s: tuple[float, float] = (0.2, 0.8)
+    delay_steps: int | None = Field(None, ge=0, le=1000)
+    memory: int | None = Field(None, ge=2, le=2**20)
+
+    @model_validator(mode="after")
+    def _check_window(self) -> Self:
+        if not 0 <= self.delay_s[0] <= self.delay_s[1]:
+            raise ValueError("delay_s must be the shortest and the longest reaction time, such as [0.2, 0.8]")
+        return self
+
+
+class LinearLearner(BaseLearner):
+    """Keeps the `Tables` and hands each checked step and press to the method's kernels."""
+
+    observe_kernel: ClassVar[ObserveKernel]
+    hear_kernel: ClassVar[HearKernel]
+    layers: ClassVar[int] = 1
+    looks_ahead: ClassVar[bool] = False
+    """Whether `observe_kernel` reads the features of the next observation."""
+
+    _warm: ClassVar[set[tuple[type, type]]] = set()
+
+    def __init__(self, observation_space: Space[Any], action_space: Space[Any], seed: int = 0, **settings: Any) -> None:
+        super().__init__(observation_space, action_space, seed, **settings)
+        self.features = make_features(observation_space, self.options.features)
+        affordable = max(64, _MOST_REMEMBERED_FEATURES // len(self.features.values))
+        memory = self.options.memory or min(2048, affordable)
+        self.tables = make_tables(self.features, self.actions.size, self.layers, memory)
+        self._last_row = len(self.tables.steps) - 1
+        for name, value in self._rule().items():
+            self.tables.rule[name] = value
+        if (kind := (type(self), type(self.features))) not in self._warm:
+            self._warm.add(kind)
+            type(self)(observation_space, action_space, seed, **settings)._compile()
+
+    def _rule(self) -> dict[str, Any]:
+        """The numbers for `Tables.rule`. A setting with the name of one of its fields goes in as it is."""
+        options = self.options
+        earliest_s, latest_s = options.delay_s
+        return {
+            "temperature": 1.0,
+            "greedy": True,
+            **{name: value for name, value in options if name in (RULE.names or ())},
+            "delay_steps": -1 if options.delay_steps is None else options.delay_steps,
+            "earliest_s": earliest_s,
+            "latest_s": max(latest_s, earliest_s + 1e-4),
+        }
+
+    def _compile(self) -> None:
+        """Call every kernel once on a learner that is then thrown away, so that no person waits for the compiler."""
+        x, allowed = self.observations.lowest(), self.actions.read_mask(None)
+        for method in (self._act, self._best, self._probabilities):
+            method(x, allowed)
+        self._observe(Step(None, 0, 0.0, None, False, False, 0.0), x, 0, x, allowed, allowed)
+        self.steps_seen = 1
+        self._hear(Press(1.0, 1.0))
+
+    def _encode(self, x: Vector, row: int = NOW) -> int:
+        self.features.encode(x, self.tables.indices, self.tables.values, row)
+        return row
+
+    def _act(self, x: Vector, allowed: Allowed) -> int:
+        return decide(self.tables, self._encode(x), allowed, self.rng.random())
+
+    def _best(self, x: Vector, allowed: Allowed) -> int:
+        score(self.tables, self._encode(x), allowed)
+        return int(self.tables.scores.argmax())
+
+    def _probabilities(self, x: Vector, allowed: Allowed) -> Vector:
+        behave(self.tables, self._encode(x), allowed)
+        return self.tables.scores.copy()
+
+    def _observe(
+        self, step: Step, x: Vector, action: int, next_x: Vector, allowed: Allowed, next_allowed: Allowed
+    ) -> None:
+        self._encode(x, self.steps_seen & self._last_row)
+        if self.looks_ahead:
+            self._encode(next_x, NEXT)
+        terminated = bool(step.terminated)
+        type(self).observe_kernel(
+            self.tables,
+            self.steps_seen,
+            action,
+            float(step.reward),
+            terminated,
+            terminated or bool(step.truncated),
+            math.nan if step.shown_at_s is None else float(step.shown_at_s),
+            allowed,
+            next_allowed,
+        )
+
+    def _hear(self, press: Press) -> Credit:
+        first, end = type(self).hear_kernel(
+            self.tables,
+            self.steps_seen,
+            float(press.value),
+            float(press.at_s),
+            NO_STEP if press.step is None else int(press.step),
+            NO_TRACE if press.trace is None else float(press.trace),
+        )
+        weights = self.tables.steps["weight"]
+        shares = [(n, weight) for n in range(first, end) if (weight := weights.item(n & self._last_row)) > 0]
+        return Credit(*zip(*shares, strict=True))
+
+    def interrupt(self) -> None:
+        """The episode ended after the last observed step, although that step did not say so."""
+        if self.steps_seen:
+            self.tables.steps["ends"][(self.steps_seen - 1) & self._last_row] = True
+
+    def new_lesson(self) -> None:
+        """Keep what was learned, and number steps from 0 again on a new clock."""
+        self.interrupt()
+        self.steps_seen = 0
+
+    def _stored(self, steps_seen: int) -> Arrays:
+        """Views of every array that belongs in a snapshot."""
+        t, rows = self.tables, min(steps_seen, len(self.tables.steps))
+        stored = {"weights": t.weights, "indices": t.indices[:rows], "directions": t.directions[:rows]}
+        if self.options.features == "raw":
+            stored["values"] = t.values[:rows]
+        return stored | {name: t.steps[name][:rows] for name in _REMEMBERED}
+
+    def _state(self) -> Arrays:
+        return self._stored(self.steps_seen)
+
+    def _restore(self, arrays: Arrays, steps_seen: int) -> None:
+        stored = self._stored(steps_seen)
+        for name, own in stored.items():
+            if arrays[name].shape != own.shape or arrays[name].dtype != own.dtype:
+                raise ValueError(f"{name} has the wrong shape")
+        for name, size in (("indices", self.features.size), ("action", self.actions.size)):
+            if ((arrays[name] < 0) | (arrays[name] >= size)).any():
+                raise ValueError(f"{name} is out of range")
+        if steps_seen < 0 or not np.isfinite(arrays["weights"]).all():
+            raise ValueError("its numbers are not valid")
+        for name, own in stored.items():
+            own[...] = arrays[name]

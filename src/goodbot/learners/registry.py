@@ -1,0 +1,71 @@
+"""Learners by name."""
+
+import difflib
+from importlib import import_module
+from os import PathLike
+from typing import Any
+
+from gymnasium import Space
+
+from goodbot.errors import InputError, one_line
+from goodbot.learners.files import read_file, unpack
+from goodbot.spaces import rebuild
+
+METHODS = {
+    "coach": "coach:Coach",
+    "tamer": "tamer:Tamer",
+    "infrequent-tamer": "tamer:InfrequentTamer",
+    "q-learning": "q_learning:QLearning",
+    "sarsa": "sarsa:Sarsa",
+    "actor-critic": "actor_critic:ActorCritic",
+    "tamer-rl": "tamer_rl:TamerRL",
+    "advise": "advise:Advise",
+    "sabl": "sabl:Sabl",
+    "i-sabl": "sabl:InferringSabl",
+}
+DEFAULT_METHOD = "coach"
+
+
+def learner_class(method: str) -> Any:
+    """The class behind a method's name, or behind `module:Class` for a user's own."""
+    if method in METHODS:
+        module, name = METHODS[method].split(":")
+        return getattr(import_module(f"goodbot.learners.{module}"), name)
+    if ":" not in method:
+        close = difflib.get_close_matches(method.lower(), METHODS, n=1)
+        remedy = f"Did you mean {close[0]!r}?" if close else f"Use module:Class or one of: {', '.join(METHODS)}."
+        raise InputError(f"There is no method {method!r}. {remedy}")
+    module, _, name = method.partition(":")
+    try:
+        return getattr(import_module(module), name)
+    except Exception as error:
+        raise InputError(f"Cannot import the learner {method!r} ({one_line(error)}). Check the path.") from error
+
+
+def make_learner(
+    observation_space: Space[Any],
+    action_space: Space[Any],
+    method: str | None = None,
+    policy: Any = None,
+    seed: int = 0,
+    **settings: Any,
+) -> Any:
+    """A new learner. A user's own class is called as `Class(observation_space, action_space, seed=seed, **settings)`."""
+    if policy is not None:
+        raise InputError(f"The method {method or DEFAULT_METHOD!r} cannot start from a policy.")
+    return learner_class(method or DEFAULT_METHOD)(observation_space, action_space, seed=seed, **settings)
+
+
+def load_learner(path: str | PathLike[str], policy: Any = None) -> Any:
+    """The learner that `save` wrote. A file never chooses what is imported, so it must hold a built-in method."""
+    contents = read_file(path)
+    header, _ = unpack(contents, str(path))
+    if header.method not in METHODS:
+        raise InputError(
+            f"{path} holds the method {header.method!r}, which this goodbot does not have. "
+            "Upgrade, or build that learner yourself and pass the file's bytes to its restore."
+        )
+    spaces = rebuild(header.observation_space), rebuild(header.action_space)
+    learner = make_learner(*spaces, header.method, policy, header.seed, **header.settings)
+    learner.restore(contents)
+    return learner

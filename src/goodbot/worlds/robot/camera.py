@@ -75,7 +75,7 @@ def _render(
     pixel = 2 * math.tan(HALF_VIEW_RAD) / width
     lefts = ((width - 1) / 2 - np.arange(width)) * pixel
     ups = ((height - 1) / 2 - np.arange(height)) * pixel
-    surface = np.empty((height, width, 3), np.float32)
+    surface = np.empty((3, height, width), np.float32)
     _paint_room(surface, lefts, ups, pose)
     # Both items are convex and equally wide, so painting the nearer one last gives the right occlusion.
     ball_is_nearer = math.hypot(*ball) < math.hypot(*cylinder)
@@ -85,23 +85,38 @@ def _render(
     if ball_is_nearer:
         _paint_ball(surface, lefts, ups, ball)
 
-    gains = np.empty(width * 3, np.float32)
-    for column in range(width):
+    _expose(picture, surface, (1 - 0.3 * lefts**2).astype(np.float32), light, noise)
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _expose(
+    picture: Picture,
+    surface: NDArray[np.float32],
+    vignette: NDArray[np.float32],
+    light: tuple[float, float, float],
+    noise: NDArray[np.float32],
+) -> None:
+    """Channels are kept apart until the last loop, so that the compiler can work on many pixels at once."""
+    _, height, width = surface.shape
+    levels = np.empty(surface.shape, np.uint8)
+    for channel in range(3):
+        gains = vignette * np.float32(light[channel])
+        for row in range(height):
+            grain = noise[(channel * height + row) * width :]
+            for column in range(width):
+                level = np.int32(surface[channel, row, column] * gains[column] + grain[column])
+                levels[channel, row, column] = min(max(level, np.int32(0)), np.int32(255))
+    planes, pixels = levels.reshape(3, -1), picture.reshape(-1)
+    for index in range(height * width):
         for channel in range(3):
-            gains[column * 3 + channel] = light[channel] * (1 - 0.3 * lefts[column] ** 2)
-    lit, levels = surface.reshape(height, -1), picture.reshape(height, -1)
-    for row in range(height):
-        grain = noise[row * width * 3 :]
-        for index in range(width * 3):
-            level = lit[row, index] * gains[index] + grain[index]
-            levels[row, index] = np.int32(min(max(level, np.float32(0)), np.float32(255)))
+            pixels[3 * index + channel] = planes[channel, index]
 
 
 @kernel(inline="always")
 def _paint(surface: NDArray[np.float32], row: int, column: int, colour: tuple[int, int, int], shade: float) -> None:
-    surface[row, column, 0] = colour[0] * shade
-    surface[row, column, 1] = colour[1] * shade
-    surface[row, column, 2] = colour[2] * shade
+    surface[0, row, column] = colour[0] * shade
+    surface[1, row, column] = colour[1] * shade
+    surface[2, row, column] = colour[2] * shade
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -109,21 +124,22 @@ def _paint_room(
     surface: NDArray[np.float32], lefts: NDArray[np.float64], ups: NDArray[np.float64], pose: tuple[float, float, float]
 ) -> None:
     x, y, heading = pose
-    floor_depths = -_LENS_HEIGHT_M / ups
-    for column, left in enumerate(lefts):
-        along_x = math.cos(heading) - left * math.sin(heading)
-        along_y = -math.sin(heading) - left * math.cos(heading)
-        to_side = (SIDE_M - x if along_x > 0 else x) / max(abs(along_x), 1e-9)
-        to_end = (SIDE_M - y if along_y > 0 else y) / max(abs(along_y), 1e-9)
-        wall_depth = min(to_side, to_end)
-        wall_shade = (1.0 if to_side < to_end else 0.9) - 0.03 * wall_depth
-        wall_rows = np.sum(ups * wall_depth >= -_LENS_HEIGHT_M)
-        for row in range(wall_rows):
-            _paint(surface, row, column, _WALL, wall_shade)
-        for row in range(wall_rows, len(ups)):
-            depth = floor_depths[row]
-            tile = int((x + along_x * depth) * _TILES_PER_M) + int((y + along_y * depth) * _TILES_PER_M)
-            _paint(surface, row, column, _FLOOR, 0.85 + 0.15 * (tile & 1))
+    along_x = math.cos(heading) - lefts * math.sin(heading)
+    along_y = -math.sin(heading) - lefts * math.cos(heading)
+    wall_depths, wall_shades = np.empty_like(lefts), np.empty_like(lefts)
+    for column in range(len(lefts)):
+        to_side = (SIDE_M - x if along_x[column] > 0 else x) / max(abs(along_x[column]), 1e-9)
+        to_end = (SIDE_M - y if along_y[column] > 0 else y) / max(abs(along_y[column]), 1e-9)
+        wall_depths[column] = min(to_side, to_end)
+        wall_shades[column] = (1.0 if to_side < to_end else 0.9) - 0.03 * wall_depths[column]
+    for row in range(len(ups)):
+        depth = -_LENS_HEIGHT_M / ups[row] if ups[row] < 0 else 2 * SIDE_M
+        for column in range(len(lefts)):
+            across = np.int32((x + along_x[column] * depth) * _TILES_PER_M)
+            down = np.int32((y + along_y[column] * depth) * _TILES_PER_M)
+            is_floor = depth < wall_depths[column]
+            shade = 0.85 + 0.15 * ((across + down) & 1) if is_floor else wall_shades[column]
+            _paint(surface, row, column, _FLOOR if is_floor else _WALL, shade)
 
 
 @kernel(fastmath=True, error_model="numpy")

@@ -42,6 +42,11 @@ class Target(NamedTuple):
 BALL, CYLINDER = Target(PINK), Target(ORANGE)
 
 
+def colour_text(colour: Colour) -> str:
+    """A colour as `#rrggbb`."""
+    return f"#{bytes(colour).hex()}"
+
+
 def feature_space() -> spaces.Box:
     """The observation space of the simulated and the real robot."""
     return spaces.Box(0, 1, (math.prod(SHAPE),), np.float32)

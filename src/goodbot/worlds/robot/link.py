@@ -1,4 +1,4 @@
-"""The WebSocket to rosbridge. It runs on a thread of its own, so that it can stop the robot whatever the caller does."""
+"""The WebSocket to rosbridge, on a thread of its own so that it can stop the robot whatever the caller does."""
 
 import asyncio
 import atexit

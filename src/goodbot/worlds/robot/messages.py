@@ -16,7 +16,6 @@ LIST_TOPICS: Message = {"op": "call_service", "service": "/rosapi/topics"}
 
 _LEAST_WIDTH = 160
 _CLOCK_DRIFT = 0.001
-_CLOCK_RESET_S = 1.0
 
 
 def sensor_types(settings: RobotSettings) -> dict[str, str]:
@@ -84,7 +83,7 @@ class CameraClock:
         """When the picture was taken. One with no stamp counts as new."""
         stamp = image["header"]["stamp"]
         stamp_s = float(stamp["sec"] + stamp["nanosec"] * 1e-9)
-        if stamp_s == 0 or stamp_s < self._stamp_s - _CLOCK_RESET_S:
+        if stamp_s == 0 or stamp_s < self._stamp_s:
             self._least_lag_s = math.inf
         allowance_s = _CLOCK_DRIFT * (arrived_s - self._arrived_s)
         self._least_lag_s = min(self._least_lag_s + allowance_s, arrived_s - stamp_s)

@@ -62,7 +62,8 @@ class RosTurtleBot(TurtleBot):
     def scene(self) -> dict[str, Any]:
         """The camera and the features, which stay live while the lesson is paused."""
         self._look()
-        return {**self._camera_scene(), "width": 8.4, "height": 3.6}
+        colours = self.settings.ball_colour, self.settings.cylinder_colour
+        return {**self._camera_scene(*colours), "width": 8.4, "height": 3.6}
 
     def close(self) -> None:
         if self._link is not None:

@@ -14,16 +14,20 @@ from websockets.uri import parse_uri
 
 from goodbot.errors import InputError, import_extra
 from goodbot.worlds.robot.driving import Drive
-from goodbot.worlds.robot.features import BALL, CYLINDER, Colour, Target, Vision, hue_and_saturation, hue_gap
+from goodbot.worlds.robot.features import (
+    BALL,
+    CYLINDER,
+    Colour,
+    Target,
+    Vision,
+    colour_text,
+    hue_and_saturation,
+    hue_gap,
+)
 
 MAX_BYTES = 100_000
 _LEAST_SATURATION = 0.3
 _PAPER = Drive()
-
-
-def colour_text(colour: Colour) -> str:
-    """A colour as `#rrggbb`."""
-    return f"#{bytes(colour).hex()}"
 
 
 def _colour(text: str) -> Colour:
@@ -38,7 +42,7 @@ def _vivid(text: str) -> str:
         raise ValueError('write a colour as "#rrggbb"') from None
     if saturation < _LEAST_SATURATION:
         raise ValueError("it is too grey to tell from the room; pick a more vivid spot or item")
-    return text
+    return colour_text(_colour(text))
 
 
 def _websocket(address: str) -> str:

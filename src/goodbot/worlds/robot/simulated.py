@@ -5,9 +5,9 @@ from typing import Any
 
 from goodbot.errors import InputError
 from goodbot.records import Pace
-from goodbot.worlds.robot.camera import Camera
+from goodbot.worlds.robot.camera import ORANGE, PINK, Camera
 from goodbot.worlds.robot.driving import FRAMES_PER_DECISION, FRAMES_PER_S, STILL, Drive
-from goodbot.worlds.robot.features import Features, Vision
+from goodbot.worlds.robot.features import Features, Vision, colour_text
 from goodbot.worlds.robot.guides import guide_to
 from goodbot.worlds.robot.room import SIDE_M, Point, Room
 from goodbot.worlds.robot.turtlebot import TurtleBot
@@ -82,7 +82,7 @@ class SimulatedTurtleBot(TurtleBot):
         """The room from above, with the camera and the features in a panel on its right."""
         room = self.room
         return {
-            **self._camera_scene(),
+            **self._camera_scene(colour_text(PINK), colour_text(ORANGE)),
             "width": SIDE_M + _PANEL_WIDTH_M,
             "height": SIDE_M,
             "robot": [*room.position, room.heading_rad],

@@ -35,9 +35,11 @@ class TurtleBot(gym.Env[Features, Any]):
         """The camera's picture."""
         return self._picture.copy() if self.render_mode else None
 
-    def _camera_scene(self) -> dict[str, Any]:
+    def _camera_scene(self, *colours: str) -> dict[str, Any]:
         return {
             "kind": "robot",
             "picture": base64.b64encode(simplejpeg.encode_jpeg(self._picture, quality=80)).decode(),
+            "picture_aspect": self._picture.shape[1] / self._picture.shape[0],
+            "colours": colours,
             "features": self._features.astype(float).round(2).reshape(SHAPE).tolist(),
         }

@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+import ast
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from goodbot.errors import InputError
 
 DEFAULT_DATA = Path("goodbot-data")
 
@@ -12,3 +15,19 @@ Port = Annotated[int | None, typer.Option("--port", metavar="N", help="The port 
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the address without opening it.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, metavar="N", help="The random seed.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:
+    """Repeated `K=V` options. A value is a Python literal, or true, false or none in any case, or else text."""
+    values: dict[str, Any] = {}
+    for text in texts or []:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals) or key in values:
+            raise InputError(f"{option} takes KEY=VALUE, once for each key, not {text!r}.")
+        try:
+            values[key] = _WORDS[value.lower()] if value.lower() in _WORDS else ast.literal_eval(value)
+        except (ValueError, SyntaxError):
+            values[key] = value
+    return values

@@ -28,7 +28,7 @@ MAX_MESSAGE_BYTES = 65_536
 
 
 class Site:
-    """Serves each activity at `/<name>/`, making it on first use. `url` opens the first one.
+    """Serves each activity at `/<name>/`. `url` opens the first, which is made at once; the rest wait for their use.
 
     With no port given it takes the usual one, so that an open page finds a restarted server, or else any free one.
     """
@@ -38,6 +38,11 @@ class Site:
         self._token = token
         self._made: dict[str, Activity] = {}
         self._socket = _listen(port)
+        try:
+            self._activity(next(iter(activities)))
+        except BaseException:
+            self._socket.close()
+            raise
         self._address = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
         self.url = f"{self._address}/{next(iter(activities))}/?token={token}"
         config = uvicorn.Config(

@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from goodbot.errors import GoodbotError, one_line
+from goodbot.protocols import Learner
 from goodbot.records import Mask
 from goodbot.spaces import Leaf, assemble, leaves, part_at
 
@@ -58,6 +59,10 @@ class CheckedEnv:
             )
         except Exception as error:
             raise _failure("step", error) from error
+
+    def greedy_action(self, learner: Learner, obs: Any, mask: Mask | None) -> Any:
+        """A learner's best action, in the form that `step` takes."""
+        return self.keep_action(learner.predict(obs, deterministic=True, action_masks=mask)[0])
 
     def mask(self, info: dict[str, Any]) -> Mask | None:
         """The actions allowed now. With none allowed there is no choice to guide, and a shield's fallback decides."""

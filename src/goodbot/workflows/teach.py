@@ -142,7 +142,8 @@ class Lesson:
             raise InputError("Nothing in this environment can be moved.")
         self.obs = self._checked.keep_obs(world.place(placement.item, placement.position))
         self.mask = self._checked.mask(self.info)
-        self.progress.record(Event("placement", placement._asdict()))
+        x, y = placement.position or (None, None)
+        self.progress.record(Event("placement", {"item": placement.item, "at_s": placement.at_s, "x": x, "y": y}))
 
     def end_episode(self) -> None:
         """Cut the episode short. The next frame begins another."""
@@ -162,8 +163,8 @@ class Lesson:
 
     def perform(self) -> Outcome:
         """Run one frame of the greedy policy, unlogged and unlearned. Call `new_episode` before and after a show."""
-        action, _ = self.learner.predict(self.obs, deterministic=True, action_masks=self.mask)
-        outcome = self._checked.step(self._checked.keep_action(action))
+        action = self._checked.greedy_action(self.learner, self.obs, self.mask)
+        outcome = self._checked.step(action)
         self.move = Move(self.obs, self.mask, action, outcome.executed_action, "agent", None)
         self.obs, self.mask, self.info = outcome.obs, outcome.mask, outcome.info
         return outcome

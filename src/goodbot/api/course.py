@@ -1,0 +1,136 @@
+"""What is to be taught and how, from which lessons are begun and resumed."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from goodbot.errors import InputError
+from goodbot.learners.registry import make_learner
+from goodbot.protocols import Learner, Trainer
+from goodbot.records import Pace
+from goodbot.shields.files import Shields, as_shields
+from goodbot.shields.wrapper import Shielded
+from goodbot.spaces import describe
+from goodbot.store.lesson import StoredLesson
+from goodbot.store.log import Log
+from goodbot.workflows.live import LiveLesson
+from goodbot.workflows.teach import Lesson
+from goodbot.worlds.briefing import briefing_for
+from goodbot.worlds.making import Quiet, make_env, name_of, streamable
+
+MAX_FRAMES_PER_S = 240
+
+
+@dataclass
+class Course:
+    """Checks everything that it is given, so that bad input is refused before a log or a page is opened."""
+
+    world: str | gym.Env[Any, Any]
+    method: str | None = None
+    policy: Any = None
+    shield: "Shields | None" = None
+    env_args: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    frames_per_s: float | None = None
+    repeat: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self.env = self._make_env()
+        self.name = name_of(self.env)
+        self.spaces = (self.env.observation_space, self.env.action_space)
+        self._described_spaces = [describe(space) for space in self.spaces]
+        self.briefing = briefing_for(self.env)
+        self.pace = self._choose_pace()
+        recommended = getattr(self.env.unwrapped, "learner_settings", {}).get(self.method, {})
+        self._untaught = make_learner(
+            *self.spaces, self.method, self.policy, self.seed, **{**recommended, **self.settings}
+        )
+        self._method = self.method or self._untaught.method
+        self._learner_settings = getattr(self._untaught, "settings", dict(self.settings))
+        self._identity = self._identify()
+
+    def begin(self, log: Log | None, *, resume: bool = False, simulated: bool = False) -> Lesson:
+        """A new lesson or, if asked for and there is one, the latest lesson of this same course."""
+        stored = None
+        if log is not None:
+            stored = self._resumable(log) if resume else None
+            if stored is None:
+                settings = {**self._identity, "learner_settings": self._learner_settings, **self.pace._asdict()}
+                stored = log.start("teach", self.name, settings, spaces=self.spaces, simulated=simulated)
+        self.stored = stored
+        self.lesson = Lesson(self.env, self._learner_for(stored), stored, repeat=self.pace.repeat, seed=self.seed)
+        return self.lesson
+
+    def begin_live(self, log: Log, trainer: Trainer | None, *, resume: bool) -> LiveLesson:
+        """A lesson for the page. A simulated trainer always starts afresh, and never continues a person's lesson."""
+        simulated = trainer is not None
+        return LiveLesson(self.begin(log, resume=resume and not simulated, simulated=simulated), self.pace, trainer)
+
+    def close(self) -> None:
+        """Close the environment, unless it is the caller's."""
+        if isinstance(self.world, str):
+            self.env.close()
+
+    def _make_env(self) -> gym.Env[Any, Any]:
+        env: gym.Env[Any, Any]
+        if isinstance(self.world, str):
+            env = make_env(self.world, self.env_args)
+            env = env if name_of(env).startswith("goodbot/") else Quiet(env)
+        elif not isinstance(self.world, gym.Env):
+            raise InputError(f"Give one Gymnasium environment or its id, not a {type(self.world).__name__}.")
+        elif self.env_args:
+            raise InputError("env_args are for an environment id. This environment has been made already.")
+        else:
+            env = streamable(self.world)
+        return env if self.shield is None else Shielded(env, self.shield)
+
+    def _choose_pace(self) -> Pace:
+        usual = self.briefing.pace
+        # A trained policy expects to decide on every frame.
+        trained = self.policy is not None and not str(self.policy).endswith(".safetensors")
+        repeat = (1 if trained else usual.repeat) if self.repeat is None else self.repeat
+        pace = Pace(usual.frames_per_s if self.frames_per_s is None else self.frames_per_s, repeat)
+        if not (0 < pace.frames_per_s <= MAX_FRAMES_PER_S and pace.repeat >= 1):
+            raise InputError(f"The pace must be up to {MAX_FRAMES_PER_S} frames a second, with a repeat of 1 or more.")
+        return pace
+
+    def _identify(self) -> dict[str, Any]:
+        """What must be the same for a lesson to count as this course's."""
+        policy = None
+        if self.policy is not None:
+            is_file = isinstance(self.policy, str | PathLike) and Path(self.policy).is_file()
+            policy = hashlib.sha256(
+                Path(self.policy).read_bytes() if is_file else self._untaught.snapshot()
+            ).hexdigest()
+        spec = self.env.unwrapped.spec
+        identity = {
+            "method": self._method,
+            "seed": self.seed,
+            "env_args": {key: value for key, value in (spec.kwargs if spec else {}).items() if key != "render_mode"},
+            "wrappers": None if isinstance(self.world, str) else str(self.world),
+            "requested_settings": dict(self.settings),
+            "policy_sha256": policy,
+            "shields": [] if self.shield is None else [s.to_data() or s.name for s in as_shields(self.shield)],
+        }
+        plain: dict[str, Any] = json.loads(json.dumps(identity, default=str))
+        return plain
+
+    def _resumable(self, log: Log) -> StoredLesson | None:
+        stored = log.latest("teach", self.name, self._identity)
+        return stored if stored is not None and stored.facts.spaces == self._described_spaces else None
+
+    def _learner_for(self, stored: StoredLesson | None) -> Learner:
+        """A resumed lesson keeps the settings that it began with, even if the defaults have changed since."""
+        settings = self._learner_settings if stored is None else stored.facts.settings["learner_settings"]
+        learner, self._untaught = self._untaught, None
+        if learner is None or settings != self._learner_settings:
+            learner = make_learner(*self.spaces, self._method, self.policy, self.seed, **settings)
+        untaught: Learner = learner
+        return untaught

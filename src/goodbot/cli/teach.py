@@ -1,0 +1,88 @@
+"""`goodbot teach`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from goodbot.cli.options import DEFAULT_DATA, Data, NoBrowser, Port, Seed, assignments
+
+if TYPE_CHECKING:
+    from goodbot.api.course import Course
+
+Method = Annotated[str | None, typer.Option(metavar="M", help="heed (the default), coach, tamer, ... or module:Class.")]
+Policy = Annotated[Path | None, typer.Option(metavar="FILE", help="A goodbot or Stable-Baselines3 policy to correct.")]
+Shield = Annotated[Path | None, typer.Option(metavar="FILE", help="A shield that limits what the agent may do.")]
+Simulated = Annotated[bool, typer.Option("--simulated", help="Let a simulated trainer teach.")]
+New = Annotated[bool, typer.Option("--new", help="Start a new lesson, even if there is one to resume.")]
+Minutes = Annotated[float, typer.Option(metavar="N", help="Lesson time, with --simulated --no-browser.")]
+
+
+def command(
+    env: Annotated[str, typer.Argument(metavar="ENV", help="A Gymnasium id, such as MountainCar-v0 or module:Id.")],
+    method: Method = None,
+    policy: Policy = None,
+    shield: Shield = None,
+    env_arg: Annotated[list[str] | None, typer.Option(metavar="K=V", help="An argument of the environment.")] = None,
+    setting: Annotated[list[str] | None, typer.Option(metavar="K=V", help="A setting of the method.")] = None,
+    fps: Annotated[float | None, typer.Option(metavar="N", help="Environment steps a second.")] = None,
+    repeat: Annotated[int | None, typer.Option(metavar="N", help="Environment steps that a decision lasts.")] = None,
+    simulated: Simulated = False,
+    minutes: Minutes = 10,
+    new: New = False,
+    seed: Seed = 0,
+    data: Data = DEFAULT_DATA,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Teach an agent by pressing good or bad while it acts."""
+    from goodbot.api.course import Course
+
+    arguments = assignments(env_arg, "--env-arg"), assignments(setting, "--setting")
+    course = Course(env, method, policy, shield, *arguments, fps, repeat, seed)
+    run_course(course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser)
+
+
+def run_course(
+    course: "Course", *, simulated: bool, minutes: float, new: bool, data: Path, port: int | None, no_browser: bool
+) -> None:
+    """Teach a course as the command's options ask, save the policy and print the result."""
+    from goodbot.api.teaching import as_trainer, serve_course, simulate_course
+    from goodbot.store.log import Log
+
+    with closing(course):
+        trainer = as_trainer("simulated", course) if simulated else None
+        with Log(data) as log:
+            if trainer is not None and no_browser:
+                _with_spinner(lambda: simulate_course(course, log, trainer, minutes))
+            else:
+                serve_course(course, log, trainer, not new, port, not no_browser)
+        _print_result(course, data, simulated)
+
+
+def _with_spinner(work: Any) -> None:
+    from rich.console import Console
+
+    with Console(stderr=True).status("A simulated trainer is teaching"):
+        work()
+
+
+def _print_result(course: "Course", data: Path, simulated: bool) -> None:
+    from goodbot.workflows.evaluate import evaluate
+
+    assert course.stored is not None
+    progress, number = course.lesson.progress, course.stored.facts.id
+    print(
+        f"Lesson {number}{' (simulated trainer)' if simulated else ''}: {len(progress.presses)} presses "
+        f"over {progress.steps} steps and {progress.time_s / 60:.1f} minutes."
+    )
+    if simulated:
+        result = evaluate(course.env, progress.learner, seed=course.seed + 1)
+        print(
+            f"On its own, over {result.episodes} episodes: mean score {result.reward:.3g} in {result.steps:.1f} steps; "
+            f"{result.terminated:.0%} ended before the time limit."
+        )
+    path = data / f"lesson-{number}.safetensors"
+    progress.learner.save(path)
+    print(f"Policy: {path}")

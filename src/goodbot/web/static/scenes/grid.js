@@ -1,0 +1,110 @@
+// A grid world, one unit to a cell, with the policy as arrows.
+
+import { colour } from "../dom.js";
+
+/**
+ * @typedef {object} Grid
+ * @property {string[]} rows `.` floor, `#` wall, `G` goal, `X` a bad end, `~` a penalty, space for outside
+ * @property {[number, number]} agent
+ * @property {{lure?: [number, number] | null}} [movable]
+ * @property {[x: number, y: number, odds: number[]][]} [arrows] the odds of up, right, down and left
+ */
+
+/** @type {Record<string, [fill: string, ink?: string, mark?: string]>} */
+const CELLS = {
+  ".": ["floor"],
+  "#": ["wall"],
+  G: ["great-soft", "great", "★"],
+  X: ["bad-soft", "bad", "✕"],
+  "~": ["bad-soft", "bad", "≈"],
+};
+
+/** @param {CanvasRenderingContext2D} context @param {Grid} grid */
+export function draw(context, grid) {
+  const names = ["floor", "wall", "great", "great-soft", "bad", "bad-soft", "accent", "on-accent", "ink"];
+  const colours = Object.fromEntries(names.map((name) => [name, colour(name)]));
+  /** Draw in a cell whose centre is the origin and whose side is 100. */
+  const inCell = (/** @type {number} */ x, /** @type {number} */ y, /** @type {() => void} */ paint) => {
+    context.save();
+    context.translate(x + 0.5, y + 0.5);
+    context.scale(0.01, 0.01);
+    paint();
+    context.restore();
+  };
+  grid.rows.forEach((row, y) => {
+    [...row].forEach((letter, x) => {
+      if (letter !== " ") inCell(x, y, () => drawCell(context, CELLS[letter] ?? CELLS["."], colours));
+    });
+  });
+  context.fillStyle = colours.ink;
+  for (const [x, y, odds] of grid.arrows ?? []) inCell(x, y, () => drawArrows(context, odds));
+  inCell(...grid.agent, () => drawAgent(context, colours));
+  const lure = grid.movable?.lure;
+  if (lure) inCell(lure[0] - 0.5, lure[1] - 0.5, () => drawLure(context));
+}
+
+/** @param {CanvasRenderingContext2D} context @param {(typeof CELLS)[string]} cell @param {Record<string, string>} colours */
+function drawCell(context, [fill, ink, mark], colours) {
+  context.fillStyle = colours[fill];
+  context.beginPath();
+  context.roundRect(-47, -47, 94, 94, 12);
+  context.fill();
+  if (!ink || !mark) return;
+  context.fillStyle = colours[ink];
+  context.font = "64px system-ui, sans-serif";
+  context.textAlign = "center";
+  context.textBaseline = "middle";
+  context.fillText(mark, 0, 4);
+}
+
+/** An arrow for each action that is likelier than chance, growing with its odds. @param {CanvasRenderingContext2D} context @param {number[]} odds */
+function drawArrows(context, odds) {
+  for (const probability of odds) {
+    const lead = (probability - 0.25) / 0.75;
+    if (lead > 0.02) {
+      const size = 12 + 22 * Math.sqrt(lead);
+      context.globalAlpha = 0.3 + 0.4 * lead;
+      context.beginPath();
+      const half = [
+        [0, -1],
+        [0.55, -0.3],
+        [0.16, -0.3],
+        [0.16, 0.5],
+      ];
+      for (const [x, y] of [...half, ...half.map(([x, y]) => [-x, y]).reverse()]) context.lineTo(x * size, y * size);
+      context.fill();
+    }
+    context.rotate(Math.PI / 2);
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Record<string, string>} colours */
+function drawAgent(context, colours) {
+  context.fillStyle = colours.accent;
+  context.beginPath();
+  context.roundRect(-37, -25, 74, 64, 22);
+  context.rect(-3, -38, 6, 14);
+  context.fill();
+  disc(context, 0, -39, 7, "#f59f00");
+  for (const x of [-14, 14]) disc(context, x, 0, 7, colours["on-accent"]);
+  context.strokeStyle = colours["on-accent"];
+  context.lineWidth = 5;
+  context.lineCap = "round";
+  context.beginPath();
+  context.arc(0, 6, 18, 0.25 * Math.PI, 0.75 * Math.PI);
+  context.stroke();
+}
+
+/** @param {CanvasRenderingContext2D} context */
+function drawLure(context) {
+  disc(context, 0, 0, 28, "#e64980");
+  disc(context, -9, -10, 8, "#ffc2d9");
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number} x @param {number} y @param {number} radius @param {string} fill */
+function disc(context, x, y, radius, fill) {
+  context.fillStyle = fill;
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
+}

@@ -1,0 +1,1 @@
+"""The teaching page's side of the server."""

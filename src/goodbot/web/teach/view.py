@@ -1,0 +1,112 @@
+"""A lesson as the page shows it."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import simplejpeg
+
+from goodbot.errors import one_line
+from goodbot.protocols import Drawable
+from goodbot.spaces import column_names, vectorizer
+from goodbot.workflows.progress import Heard
+from goodbot.workflows.teach import Lesson
+from goodbot.worlds.briefing import Briefing
+
+MAX_NUMBERS = 48
+MAX_CHOICES = 10
+MAX_CREDITED_STEPS = 64
+MAX_PICTURE_SIDE = 1000
+DRIVE_LEVELS = 9
+
+
+class View:
+    """Turns a lesson's state into messages."""
+
+    def __init__(self, lesson: Lesson, briefing: Briefing) -> None:
+        self.lesson = lesson
+        self.briefing = briefing
+        self.notice: str | None = None
+        """Why the world appears as numbers, if its rendering failed."""
+        world = lesson.env.unwrapped
+        self._drawable = world if isinstance(world, Drawable) else None
+        self._renders = lesson.env.render_mode == "rgb_array"
+        self._action_space = lesson.env.action_space
+        self._obs_vector = vectorizer(lesson.env.observation_space)
+        self._action_vector = vectorizer(self._action_space)
+
+    def frame(self) -> tuple[dict[str, Any], bytes | None]:
+        """The world as it is now, with a JPEG if it is streamed."""
+        lesson, move = self.lesson, self.lesson.move
+        frame: dict[str, Any] = {"type": "frame", "odds": self.odds()}
+        if move is not None:
+            frame |= {"action": self.action_name(move.action), "chosen_by": move.chosen_by}
+        if self._drawable is not None:
+            return {**frame, "scene": self._drawable.scene()}, None
+        if self._renders:
+            try:
+                return frame, _jpeg(lesson.env.render())
+            except Exception as error:
+                self._renders = False
+                self.notice = f"It cannot draw itself ({one_line(error)}), so here is what it senses."
+        return {**frame, "numbers": self._obs_vector(lesson.obs)[:MAX_NUMBERS].tolist()}, None
+
+    def number_names(self) -> list[str]:
+        """Labels for a frame's `numbers`."""
+        return column_names(self.lesson.env.observation_space, "obs")[:MAX_NUMBERS]
+
+    def action_name(self, action: Any) -> str:
+        """A Discrete action's name, or any other's numbers."""
+        if isinstance(self._action_space, gym.spaces.Discrete):
+            return self.briefing.action_names[action - self._action_space.start]
+        return ", ".join(f"{number:+.2f}" for number in self._action_vector(action)[:6])
+
+    def odds(self) -> list[tuple[int, float]]:
+        """The likeliest actions now, in their own order."""
+        if not self.briefing.action_names:
+            return []
+        probabilities = self.lesson.learner.probabilities(self.lesson.obs, self.lesson.mask).tolist()
+        likeliest = sorted(enumerate(probabilities), key=lambda pair: -pair[1])[:MAX_CHOICES]
+        return sorted((index, round(probability, 3)) for index, probability in likeliest)
+
+    def choices(self) -> list[Any]:
+        """The action that each digit takes over with: a Discrete's first ten, or nine levels of a single number."""
+        space = self._action_space
+        if isinstance(space, gym.spaces.Discrete):
+            return [int(space.start) + index for index in range(min(int(space.n), MAX_CHOICES))]
+        if isinstance(space, gym.spaces.Box) and space.low.size == 1 and space.is_bounded():
+            return list(np.linspace(space.low, space.high, DRIVE_LEVELS))
+        return []
+
+    def learned(self) -> dict[str, Any]:
+        """What changes with learning: the odds, a grid's arrows, and the estimate of the person."""
+        learner, world = self.lesson.learner, self.lesson.env.unwrapped
+        cells = world.arrow_cells() if hasattr(world, "arrow_cells") else []
+        estimate = learner.trainer_estimate()
+        return {
+            "type": "learned",
+            "odds": self.odds(),
+            "arrows": [(x, y, learner.probabilities(obs).round(2).tolist()) for x, y, obs in cells],
+            "trainer": estimate and estimate._asdict(),
+            "presses": len(self.lesson.progress.presses),
+        }
+
+
+def credit_message(heard: Heard) -> dict[str, Any]:
+    """Which steps a press was credited to."""
+    steps, weights = (list(part[-MAX_CREDITED_STEPS:]) for part in heard.credit)
+    return {
+        "type": "credit",
+        "id": heard.id,
+        "value": heard.value,
+        "steps": steps,
+        "weights": weights,
+        "count": len(heard.credit.steps),
+    }
+
+
+def _jpeg(picture: Any) -> bytes:
+    stride = -(-max(picture.shape[:2]) // MAX_PICTURE_SIDE)
+    pixels = np.ascontiguousarray(picture[::stride, ::stride, :3], dtype=np.uint8)
+    encoded: bytes = simplejpeg.encode_jpeg(pixels, quality=85, colorsubsampling="420", fastdct=True)
+    return encoded

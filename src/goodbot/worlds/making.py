@@ -1,0 +1,105 @@
+"""Making any Gymnasium environment from its id, quietly and without a display."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from importlib import import_module
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import find_highest_version, get_env_id
+
+from goodbot.errors import GoodbotError, InputError, one_line
+
+
+def make_env(env_id: str, arguments: Mapping[str, Any] | None = None) -> gym.Env[Any, Any]:
+    """`gymnasium.make`, with one-line errors. The id may be `module:Id`. It renders to `rgb_array` if it can."""
+    _need_no_display()
+    module, _, name = env_id.rpartition(":")
+    arguments = dict(arguments or {})
+    try:
+        with quiet(), warnings.catch_warnings(action="ignore"):
+            if module:
+                import_module(module)
+            spec = _find(name)
+            creator = spec.entry_point
+            if isinstance(creator, str):
+                creator = gym.envs.registration.load_env_creator(creator)
+            if "rgb_array" in getattr(creator, "metadata", {}).get("render_modes", ()):
+                arguments.setdefault("render_mode", "rgb_array")
+            return streamable(gym.make(spec, disable_env_checker=True, **arguments))
+    except GoodbotError:
+        raise
+    except gym.error.DependencyNotInstalled as error:
+        raise GoodbotError(f"{env_id} needs another package: {error}") from error
+    except Exception as error:
+        cause = one_line(error).partition(" was raised from")[0]
+        raise InputError(f"Cannot make {env_id}: {cause}. Check its id and its arguments.") from error
+
+
+def streamable(env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
+    """Switch an environment that has been made already to `rgb_array`, if it has that mode."""
+    _need_no_display()
+    if "rgb_array" in env.unwrapped.metadata.get("render_modes", ()):
+        env.unwrapped.render_mode = "rgb_array"
+    return env
+
+
+def name_of(env: gym.Env[Any, Any]) -> str:
+    """An environment's id or, if it was not registered, its class."""
+    return env.spec.id if env.spec else type(env.unwrapped).__name__
+
+
+class Quiet(gym.Wrapper[Any, Any, Any, Any]):
+    """Drops what an environment prints on every frame."""
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        with quiet():
+            return self.env.reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> Any:
+        with quiet():
+            return self.env.step(action)
+
+    def render(self) -> Any:
+        with quiet():
+            return self.env.render()
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop whatever is printed inside the block."""
+    sink = io.StringIO()
+    with redirect_stdout(sink), redirect_stderr(sink):
+        yield
+
+
+def _need_no_display() -> None:
+    for name in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):
+        os.environ.setdefault(name, "dummy")
+    for name in ("SDL_NO_SIGNAL_HANDLERS", "PYGAME_HIDE_SUPPORT_PROMPT"):
+        os.environ.setdefault(name, "1")
+
+
+def _find(env_id: str) -> gym.envs.registration.EnvSpec:
+    """The registered spec. An id with no version means the latest, as it does in Gymnasium."""
+    latest = {
+        get_env_id(spec.namespace, spec.name, None): get_env_id(
+            spec.namespace, spec.name, find_highest_version(spec.namespace, spec.name)
+        )
+        for spec in gym.registry.values()
+    }
+    if found := gym.registry.get(env_id) or gym.registry.get(latest.get(env_id, "")):
+        return found
+    stem = env_id.rpartition("-v")[0] or env_id
+    if stem in latest:
+        raise InputError(f"This Gymnasium has no {env_id}. Use {latest[stem]}.")
+
+    from rapidfuzz import fuzz, process
+
+    names = {full: name.rpartition("/")[2].lower() for name, full in latest.items()}
+    close = process.extractOne(stem.rpartition("/")[2].lower(), names, scorer=fuzz.ratio, score_cutoff=70)
+    remedy = f"Did you mean {close[2]}?" if close else "For one of your own, write module:Id."
+    raise InputError(f"There is no environment {env_id}. {remedy}")

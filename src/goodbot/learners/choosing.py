@@ -9,15 +9,17 @@ from goodbot.learners.tables import BIAS, Tables, rule_kernel, value_of
 
 
 @rule_kernel
+def layer_score(t: Tables, layer: int, row: int, action: int) -> float:
+    """`h(s, a) = w·x + bias·tanh(b)`."""
+    bias, total = t.rule[0].bias, value_of(t, layer, row, action)
+    return total + bias * math.tanh(t.weights[layer, BIAS, action]) if bias else total
+
+
+@rule_kernel
 def preference(t: Tables, row: int, action: int) -> float:
-    """`h(s, a) = w·x + bias·tanh(b)`, plus `mix` times the second layer."""
-    rule = t.rule[0]
-    total = value_of(t, 0, row, action)
-    if rule.bias:
-        total += rule.bias * math.tanh(t.weights[0, BIAS, action])
-    if rule.mix:
-        total += rule.mix * value_of(t, 1, row, action)
-    return total
+    """The first layer's score, plus `mix` times the second's."""
+    mix, total = t.rule[0].mix, layer_score(t, 0, row, action)
+    return total + mix * value_of(t, 1, row, action) if mix else total
 
 
 @rule_kernel

@@ -25,7 +25,7 @@ class CoachSettings(LinearSettings):
     """docs/methods.md explains each. A λ is per second, or per step when `delay_steps` is set."""
 
     step_size: float = Field(1.0, gt=0, le=1e6)
-    trace: float = Field(0.01, ge=0, le=1)
+    trace: float = Field(0.0001, ge=0, le=1)
     long_trace: float | None = Field(0.997, ge=0, le=1)
     long_from: float = Field(4.0, gt=0)
     trace_kind: TraceKind = "accumulating"
@@ -116,7 +116,7 @@ class Coach(LinearLearner):
     """COACH with a softmax policy over tabular or linear features."""
 
     method = "coach"
-    settings_type: Any = CoachSettings
+    settings_type = CoachSettings
     observe_kernel = coach_observe
     hear_kernel = coach_hear
 

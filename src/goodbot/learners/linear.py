@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from gymnasium import Space
@@ -23,7 +23,7 @@ HearKernel = Callable[[Tables, int, float, float, int, float], tuple[int, int]]
 """`(tables, steps seen, value, at_s, step or NO_STEP, trace or NO_TRACE)`, giving the range of credited steps."""
 
 NO_TRACE = -1.0
-_REMEMBERED = ("shown_at_s", "reward", "heard", "action", "ends", "closed")
+_REMEMBERED = ("shown_at_s", "tally", "heard", "silence", "action", "ends", "closed")
 _MOST_REMEMBERED_FEATURES = 2**19
 
 
@@ -32,6 +32,7 @@ class LinearSettings(Settings):
 
     features: FeatureKind = "auto"
     delay_s: tuple[float, float] = (0.2, 0.8)
+    credit: Literal["onset", "interval"] = "onset"
     delay_steps: int | None = Field(None, ge=0, le=1000)
     memory: int | None = Field(None, ge=2, le=2**20)
 
@@ -50,6 +51,8 @@ class LinearLearner(BaseLearner):
     layers: ClassVar[int] = 1
     looks_ahead: ClassVar[bool] = False
     """Whether `observe_kernel` reads the features of the next observation."""
+    evolving: ClassVar[tuple[str, ...]] = ()
+    """The fields of `Tables.rule` that learning changes."""
 
     _warm: ClassVar[set[tuple[type, type]]] = set()
 
@@ -75,6 +78,7 @@ class LinearLearner(BaseLearner):
             "greedy": True,
             **{name: value for name, value in options if name in (RULE.names or ())},
             "delay_steps": -1 if options.delay_steps is None else options.delay_steps,
+            "credit_by_interval": options.credit == "interval",
             "earliest_s": earliest_s,
             "latest_s": max(latest_s, earliest_s + 1e-4),
         }
@@ -151,6 +155,7 @@ class LinearLearner(BaseLearner):
         stored = {"weights": t.weights, "indices": t.indices[:rows], "directions": t.directions[:rows]}
         if self.options.features == "raw":
             stored["values"] = t.values[:rows]
+        stored |= {name: t.rule[name] for name in self.evolving}
         return stored | {name: t.steps[name][:rows] for name in _REMEMBERED}
 
     def _state(self) -> Arrays:

@@ -20,17 +20,22 @@ BIAS = -1
 _NUMBERS = (
     *("step_size", "discount", "epsilon", "temperature", "bias", "weight_limit", "mix"),
     *("earliest_s", "latest_s", "trace", "long_trace", "long_from", "td_trace"),
-    *("reward_weight", "press_weight", "critic_step_size", "silence"),
+    *("reward_weight", "press_weight", "critic_step_size", "silence", "human_step_size"),
+    *("influence", "influence_now", "anneal", "error_rate", "silent_if_right", "silent_if_wrong"),
 )
-_CHOICES = ("delay_steps", "greedy", "preference_gradient", "trace_kind", "long_trace_kind", "long_trace_bias")
+_CHOICES = (
+    *("delay_steps", "greedy", "preference_gradient", "trace_kind", "long_trace_kind", "long_trace_bias"),
+    *("shaping", "replacing", "credit_by_interval"),
+)
 RULE = np.dtype([(name, "f8") for name in _NUMBERS] + [(name, "i8") for name in _CHOICES])
 """The settings that kernels read. Each method fills in those that it has."""
 
 STEP = np.dtype(
     [
         ("shown_at_s", "f8"),  # NaN if never shown
-        ("reward", "f8"),  # awaiting an update that needs the next action
+        ("tally", "f8"),  # the method's own note
         ("heard", "f8"),  # the credit received so far
+        ("silence", "f8"),  # how much of it went unremarked, once it is closed
         ("weight", "f8"),  # the share in the update being made
         ("action", "i4"),
         ("ends", "?"),
@@ -84,7 +89,7 @@ def remember(t: Tables, number: int, action: int, ends: bool, shown_at_s: float)
     row = row_of(t, number)
     step = t.steps[row]
     step.shown_at_s, step.action, step.ends = shown_at_s, action, ends
-    step.reward, step.heard, step.closed = 0.0, 0.0, False
+    step.tally, step.heard, step.silence, step.closed = 0.0, 0.0, 0.0, False
     for other in range(len(t.scores)):
         t.directions[row, other] = other == action
     return row

@@ -99,7 +99,7 @@ class GridWorld(Board):
     with probability `slip` in all. The observation is the cell's number or, with `coordinates`, its x and y.
     """
 
-    instruction = "Teach the agent the way to the green goal."
+    instruction = "Teach the agent the way to the goal."
 
     def __init__(
         self,
@@ -184,7 +184,7 @@ class FourRooms(GridWorld):
 class RussellNorvig(GridWorld):
     """Russell and Norvig's 4x3 grid: every move costs 0.04, one in five slips, and the exits pay +1 and -1."""
 
-    instruction = "Teach the agent to reach the green goal and avoid the red exit. One move in five slips sideways."
+    instruction = "Teach the agent to reach the goal and avoid the other exit. One move in five slips sideways."
 
     def __init__(self, **options: Any) -> None:
         options = {"move_reward": -0.04, "slip": 0.2, "time_limit": 200, **options}
@@ -194,7 +194,7 @@ class RussellNorvig(GridWorld):
 class DogGrid(GridWorld):
     """The 8x5 grid of MacGlashan et al. (2017): +5 at the goal, and -1 for each cell on the straight way there."""
 
-    instruction = "Teach the agent to reach the green goal without walking on the marked cells."
+    instruction = "Teach the agent to reach the goal without walking on the marked cells."
 
     def __init__(self, **options: Any) -> None:
         super().__init__(("........",) * 4 + ("S~~~~~~G",), {"G": 5.0, "~": -1.0}, **options)

@@ -1,0 +1,156 @@
+"""What a simulated trainer knows about a finite world: its model as arrays, and the values that follow from it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from goodbot.compiled import kernel
+from goodbot.errors import InputError
+
+Floats = NDArray[np.float64]
+OUTCOME = np.dtype([("chance", "f8"), ("reward", "f8"), ("state", "i4"), ("terminated", "?")], align=True)
+
+
+class FiniteWorld:
+    """A world's `P` as an array of `outcomes[state, action]`, padded with outcomes that have no chance."""
+
+    _known: "WeakKeyDictionary[Any, FiniteWorld]" = WeakKeyDictionary()
+
+    def __init__(self, world: Any) -> None:
+        model = world.P
+        states, actions = len(model), len(model[0])
+        most = max(len(model[state][action]) for state in range(states) for action in range(actions))
+        self.outcomes = np.zeros((states, actions, most), dtype=OUTCOME)
+        self.outcomes["terminated"] = True
+        for state, action in np.ndindex(states, actions):
+            for place, (chance, end, reward, terminated) in enumerate(model[state][action]):
+                self.outcomes[state, action, place] = chance, reward, end, terminated
+        self.observations: Sequence[Any] = [getattr(world, "observation_of", int)(state) for state in range(states)]
+        self._states = {_key(obs): state for state, obs in enumerate(self.observations)}
+        self._optimal: dict[float, Floats] = {}
+
+    @classmethod
+    def of(cls, env: gym.Env[Any, Any]) -> "FiniteWorld":
+        """The model of an environment that exposes one as `P`. It is read once for each environment."""
+        world = env.unwrapped
+        if not hasattr(world, "P"):
+            raise InputError(f"This trainer needs a model, and {type(world).__name__} has no P. Give it a target.")
+        if world not in cls._known:
+            cls._known[world] = cls(world)
+        return cls._known[world]
+
+    def state_of(self, obs: Any) -> int:
+        """The state of `P` in which an observation is made."""
+        try:
+            return self._states[_key(obs)]
+        except KeyError:
+            raise InputError("An observation is not a state of the world's P. Give the trainer a target.") from None
+
+    def optimal_values(self, discount: float) -> Floats:
+        """`Q*[state, action]`, by value iteration."""
+        if discount not in self._optimal:
+            self._optimal[discount] = _value_iteration(self.outcomes, discount)
+        return self._optimal[discount]
+
+    def optimal_actions(self, discount: float = 0.999) -> NDArray[np.bool_]:
+        """Whether each action is among the best in each state."""
+        values = self.optimal_values(discount)
+        return np.isclose(values, values.max(axis=1, keepdims=True), rtol=1e-8, atol=0)
+
+
+def _key(obs: Any) -> Any:
+    return obs if isinstance(obs, int | np.integer) else tuple(np.ravel(obs).tolist())
+
+
+@kernel(_nrt=False)
+def _backup(outcomes: NDArray[Any], values: Floats, state: int, action: int, discount: float) -> float:
+    total = 0.0
+    for place in range(outcomes.shape[2]):
+        outcome = outcomes[state, action, place]
+        total += outcome.chance * (outcome.reward + (0.0 if outcome.terminated else discount * values[outcome.state]))
+    return total
+
+
+@kernel
+def _value_iteration(outcomes: NDArray[Any], discount: float) -> Floats:
+    states, actions, _ = outcomes.shape
+    values, action_values = np.zeros(states), np.zeros((states, actions))
+    for _ in range(100_000):
+        change = 0.0
+        for state in range(states):
+            best = -np.inf
+            for action in range(actions):
+                action_values[state, action] = _backup(outcomes, values, state, action, discount)
+                best = max(best, action_values[state, action])
+            change = max(change, abs(best - values[state]))
+            values[state] = best
+        if change < 1e-13:
+            break
+    return action_values
+
+
+class Evaluation(NamedTuple):
+    """The values of a policy, kept until the policy changes."""
+
+    policy: Floats
+    evaluated: Floats
+    values: Floats
+    band: Floats
+
+
+def make_evaluation(outcomes: NDArray[Any]) -> Evaluation:
+    """Room to evaluate policies in a world. The equations are banded, as a move leads only to nearby states."""
+    states, actions, _ = outcomes.shape
+    jumps = np.abs(outcomes["state"] - np.arange(states)[:, None, None])
+    reach = int(jumps[~outcomes["terminated"]].max(initial=0))
+    policy = np.zeros((states, actions))
+    return Evaluation(policy, policy - 1, np.zeros(states), np.zeros((states, 2 * reach + 1)))
+
+
+@kernel(_nrt=False, error_model="numpy")
+def advantage(outcomes: NDArray[Any], evaluation: Evaluation, state: int, action: int, discount: float) -> float:
+    """`Q^π(s, a) - V^π(s)` for `evaluation.policy`. Rounding error counts as 0."""
+    changed = False
+    for own in range(outcomes.shape[0]):
+        for choice in range(outcomes.shape[1]):
+            changed |= evaluation.policy[own, choice] != evaluation.evaluated[own, choice]
+            evaluation.evaluated[own, choice] = evaluation.policy[own, choice]
+    if changed:
+        _evaluate(outcomes, evaluation, discount)
+    gain = _backup(outcomes, evaluation.values, state, action, discount) - evaluation.values[state]
+    return gain if abs(gain) > 1e-10 else 0.0
+
+
+@kernel(_nrt=False, error_model="numpy")
+def _evaluate(outcomes: NDArray[Any], evaluation: Evaluation, discount: float) -> None:
+    """Solve `(I - γ·P^π)·V = r^π` by elimination. The matrix is diagonally dominant, so it needs no pivots."""
+    band, values = evaluation.band, evaluation.values
+    states, reach = len(values), band.shape[1] // 2
+    for state in range(states):
+        values[state] = 0.0
+        for column in range(band.shape[1]):
+            band[state, column] = column == reach
+        for action in range(outcomes.shape[1]):
+            for place in range(outcomes.shape[2]):
+                outcome = outcomes[state, action, place]
+                chance = evaluation.policy[state, action] * outcome.chance
+                values[state] += chance * outcome.reward
+                if not outcome.terminated:
+                    band[state, reach + outcome.state - state] -= discount * chance
+    for pivot in range(states):
+        span, scale = min(reach, states - 1 - pivot), 1 / band[pivot, reach]
+        for below in range(1, span + 1):
+            factor = band[pivot + below, reach - below] * scale
+            if factor != 0:
+                values[pivot + below] -= factor * values[pivot]
+                for right in range(1, span + 1):
+                    band[pivot + below, reach - below + right] -= factor * band[pivot, reach + right]
+    for state in range(states - 1, -1, -1):
+        total = values[state]
+        for right in range(1, min(reach, states - 1 - state) + 1):
+            total -= band[state, reach + right] * values[state + right]
+        values[state] = total / band[state, reach]

@@ -1,0 +1,30 @@
+"""Ready-made habits, and a trainer for any world that can say what is right."""
+
+from typing import Any
+
+import gymnasium as gym
+
+from goodbot.people.judges import RightOrWrong
+from goodbot.people.targets import world_target
+from goodbot.people.trainer import Habits, SimulatedTrainer
+from goodbot.protocols import Trainer
+
+PERFECT = Habits()
+ATTENTIVE = Habits(praise_rate=0.6, blame_rate=0.9, error_rate=0.05, delay_s=0.45, delay_spread=0.3, rest_s=0.45)
+# Fitted to statistics of MacGlashan's public logs of crowd workers. docs/experiments.md has the fit.
+REAL = Habits(praise_rate=0.095, blame_rate=0.17, error_rate=0.06, delay_s=0.49, delay_spread=0.3, repeat_rate=0.2)
+REWARD_FOCUSED = ATTENTIVE._replace(praise_rate=0.9, blame_rate=0.1)
+PUNISHMENT_FOCUSED = ATTENTIVE._replace(praise_rate=0.1, blame_rate=0.9)
+
+PRESETS = {
+    "perfect": PERFECT,
+    "attentive": ATTENTIVE,
+    "real": REAL,
+    "reward-focused": REWARD_FOCUSED,
+    "punishment-focused": PUNISHMENT_FOCUSED,
+}
+
+
+def trainer_for(env: gym.Env[Any, Any], seed: int = 0, target: Any = None, habits: Habits = ATTENTIVE) -> Trainer:
+    """A late and sometimes mistaken trainer who wants a target: by default the world's own, or its optimal policy."""
+    return SimulatedTrainer(RightOrWrong(world_target(env) if target is None else target), habits, seed)

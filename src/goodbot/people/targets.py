@@ -1,0 +1,42 @@
+"""The behaviour that a simulated trainer wants."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from goodbot.errors import InputError
+from goodbot.learners.registry import load_learner
+from goodbot.people.planning import FiniteWorld
+
+Target = Callable[[Any], Any]
+"""Gives the right action for an observation, a `set` of equally right ones, or `None` for no opinion."""
+
+
+def as_target(target: Any) -> Target:
+    """A target from a function, anything with Stable-Baselines3's `predict`, or the path of a saved policy."""
+    if isinstance(target, str | PathLike):
+        target = load_learner(target)
+    if hasattr(target, "predict"):
+        return lambda obs: target.predict(obs, deterministic=True)[0]
+    if not callable(target):
+        raise InputError(f"A target is a function, a policy or a policy's path, not a {type(target).__name__}.")
+    function: Target = target
+    return function
+
+
+def world_target(env: gym.Env[Any, Any]) -> Target:
+    """The world's own `target_action`, or else the optimal actions of its model `P`."""
+    if env.has_wrapper_attr("target_action"):
+        return as_target(env.get_wrapper_attr("target_action"))
+    if not hasattr(env.unwrapped, "P"):
+        name = env.spec.id if env.spec else type(env.unwrapped).__name__
+        raise InputError(
+            f"A simulated trainer does not know what is right in {name}, which has no model P and no "
+            "target_action(obs). Teach it yourself, or give the trainer a target."
+        )
+    world = FiniteWorld.of(env)
+    best = [set(np.flatnonzero(row).tolist()) for row in world.optimal_actions()]
+    return lambda obs: best[world.state_of(obs)]

@@ -47,6 +47,14 @@ def colour_text(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
 
+def colour_at(picture: Picture, x: float, y: float) -> Colour:
+    """The median colour of the few pixels around a point, given as shares of the width and height."""
+    row, column = int(y * picture.shape[0]), int(x * picture.shape[1])
+    patch = picture[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+    red, green, blue = np.median(patch, axis=(0, 1)).astype(int).tolist()
+    return red, green, blue
+
+
 def feature_space() -> spaces.Box:
     """The observation space of the simulated and the real robot."""
     return spaces.Box(0, 1, (math.prod(SHAPE),), np.float32)

@@ -121,11 +121,14 @@ class RobotSettings(BaseModel):
         """The speeds and their caps."""
         return Drive(self.forward_m_s, self.turn_rad_s, self.forward_m_s2, self.turn_rad_s2)
 
+    def targets(self) -> tuple[Target, Target]:
+        """The ball and the cylinder's top."""
+        ball, cylinder = _colour(self.ball_colour), _colour(self.cylinder_colour)
+        return Target(ball, self.ball_width_m), Target(cylinder, self.cylinder_width_m)
+
     def vision(self) -> Vision:
         """The feature pipeline for this camera and these items."""
-        ball = Target(_colour(self.ball_colour), self.ball_width_m)
-        cylinder = Target(_colour(self.cylinder_colour), self.cylinder_width_m)
-        return Vision(ball, cylinder, math.radians(self.field_of_view_deg / 2))
+        return Vision(*self.targets(), math.radians(self.field_of_view_deg / 2))
 
 
 def load_settings(path: str | PathLike[str]) -> RobotSettings:

@@ -14,14 +14,14 @@ from goodbot.worlds.robot.turtlebot import TurtleBot
 
 EPISODE_S = 300
 _PANEL_WIDTH_M = 3.4
-_START_SPREAD_RAD = 0.45
+_START_TURN_RAD = (0.3, 0.55)
 
 
 class SimulatedTurtleBot(TurtleBot):
     """A differential-drive robot in a 5 m room, which sees a pink ball and an orange-topped cylinder only as pixels.
 
-    A new episode carries the robot back to the middle, facing roughly up, and leaves the items where they are. A
-    reset with a seed, or the first one, lays the items out afresh too.
+    A new episode carries the robot back to the middle, facing up and by turns a little left or right, and leaves the
+    items where they are. A reset with a seed, or the first one, lays the items out afresh too.
 
     `behaviour` picks a guided lesson. `frames_per_step` holds each action for that many frames and renders only the
     last, which is quicker and gives the same observations. `exclusive_scales=False` gives the paper's own features.
@@ -45,6 +45,7 @@ class SimulatedTurtleBot(TurtleBot):
         self._drive = Drive()
         self._camera = Camera(0)
         self._laid_out = False
+        self._side = 1
         self._velocity = STILL
         self._frame = self._episode_start = 0
 
@@ -54,8 +55,10 @@ class SimulatedTurtleBot(TurtleBot):
         super().reset(seed=seed)
         room, rng = self.room, self.np_random
         room.position = (SIDE_M / 2, SIDE_M / 2)
-        room.heading_rad = math.pi / 2 + rng.uniform(-_START_SPREAD_RAD, _START_SPREAD_RAD)
-        if seed is not None or not self._laid_out:
+        afresh = seed is not None or not self._laid_out
+        self._side = int(rng.choice([-1, 1])) if afresh else -self._side
+        room.heading_rad = math.pi / 2 + self._side * rng.uniform(*_START_TURN_RAD)
+        if afresh:
             self._camera, self._frame, self._laid_out = Camera(int(rng.integers(2**31))), 0, True
             for item in room.items:
                 spot = room.point_at(rng.uniform(-0.5, 0.5), rng.uniform(1.4, 2.0))

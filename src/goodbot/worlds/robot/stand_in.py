@@ -4,7 +4,6 @@ It follows rosbridge's published protocol and was not compared with a running ro
 """
 
 import asyncio
-import base64
 import json
 import threading
 from collections import deque
@@ -12,7 +11,6 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Annotated, Any, Literal, Self
 
-import simplejpeg
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
@@ -21,6 +19,7 @@ from goodbot.worlds.robot.camera import Camera
 from goodbot.worlds.robot.driving import FRAMES_PER_S, STILL, Velocity
 from goodbot.worlds.robot.guard import Hazard
 from goodbot.worlds.robot.room import Room
+from goodbot.worlds.robot.turtlebot import jpeg_text
 
 _BASE_TIMEOUT_S = 0.5
 _CLOCK_OFFSET_S = 1_000_000.0
@@ -182,7 +181,7 @@ class StandIn:
         hazards = self.hazards | ({Hazard.BUMP} if self.room.bumped else set())
         self._publish(_HAZARDS, {"header": header, "detections": [{"header": header, "type": h} for h in hazards]})
         if self.camera_on and self._topics:
-            data = base64.b64encode(simplejpeg.encode_jpeg(self._camera.picture(self.room, now_s))).decode()
+            data = jpeg_text(self._camera.picture(self.room, now_s))
             self._pictures.append((now_s, {"header": header, "format": "rgb8; jpeg compressed bgr8", "data": data}))
         while self._pictures and self._pictures[0][0] + self.camera_delay_s <= now_s:
             self._publish(_CAMERA, self._pictures.popleft()[1])

@@ -1,7 +1,7 @@
 """What the simulated and the real robot have in common."""
 
 import base64
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium as gym
 import simplejpeg
@@ -12,6 +12,27 @@ from goodbot.worlds.robot.driving import ACTION_NAMES, FRAMES_PER_DECISION, FRAM
 from goodbot.worlds.robot.features import SHAPE, Features, feature_space
 from goodbot.worlds.robot.guides import guide_to
 
+# The best of the same search for each method: benchmarks/robot_tuning.py.
+LEARNER_SETTINGS: dict[str, dict[str, Any]] = {
+    "coach": {
+        "features": "raw",
+        "step_size": 1.5,
+        "delay_s": (0.25, 0.85),
+        "trace": 0.0,
+        "long_trace": 0.997,
+        "long_trace_kind": "accumulating",
+        "long_trace_bias": False,
+        "bias": 0.3,
+        "preference_limit": None,
+    },
+    "tamer": {"features": "raw", "step_size": 0.1, "delay_s": (0.25, 0.85), "silence": 0.0, "bias": 0.3},
+}
+
+
+def jpeg_text(picture: Picture) -> str:
+    """A picture as a JPEG in base64, which is how both a page and rosbridge carry one."""
+    return base64.b64encode(simplejpeg.encode_jpeg(picture)).decode()
+
 
 class TurtleBot(gym.Env[Features, Any]):
     """Both robots have these spaces, so a policy taught on one loads onto the other. The reward is always 0."""
@@ -19,7 +40,7 @@ class TurtleBot(gym.Env[Features, Any]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_S}  # noqa: RUF012
     action_names = ACTION_NAMES
     pace = Pace(FRAMES_PER_S, FRAMES_PER_DECISION)
-    learner_settings: ClassVar[dict[str, dict[str, Any]]] = {}
+    learner_settings = LEARNER_SETTINGS
 
     _picture: Picture
     _features: Features
@@ -28,6 +49,7 @@ class TurtleBot(gym.Env[Features, Any]):
         self.observation_space = feature_space()
         self.action_space = gym.spaces.Discrete(len(ACTION_NAMES))
         self.render_mode = render_mode
+        self.behaviour = behaviour
         guide = guide_to(behaviour)
         self.instruction, self.guide = guide.instruction, list(guide.steps)
 
@@ -38,7 +60,7 @@ class TurtleBot(gym.Env[Features, Any]):
     def _camera_scene(self, *colours: str) -> dict[str, Any]:
         return {
             "kind": "robot",
-            "picture": base64.b64encode(simplejpeg.encode_jpeg(self._picture, quality=80)).decode(),
+            "picture": jpeg_text(self._picture),
             "picture_aspect": self._picture.shape[1] / self._picture.shape[0],
             "colours": colours,
             "features": self._features.astype(float).round(2).reshape(SHAPE).tolist(),

@@ -1,8 +1,9 @@
 """`goodbot teach`."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,7 @@ from goodbot.cli.options import DEFAULT_DATA, Data, NoBrowser, Port, Seed, assig
 
 if TYPE_CHECKING:
     from goodbot.api.course import Course
+    from goodbot.protocols import Learner
 
 Method = Annotated[str | None, typer.Option(metavar="M", help="heed (the default), coach, tamer, ... or module:Class.")]
 Policy = Annotated[Path | None, typer.Option(metavar="FILE", help="A goodbot or Stable-Baselines3 policy to correct.")]
@@ -30,6 +32,7 @@ def command(
     repeat: Annotated[int | None, typer.Option(metavar="N", help="Environment steps that a decision lasts.")] = None,
     simulated: Simulated = False,
     minutes: Minutes = 10,
+    watch: Annotated[bool, typer.Option("--watch", help="Serve the page even with --simulated --no-browser.")] = False,
     new: New = False,
     seed: Seed = 0,
     data: Data = DEFAULT_DATA,
@@ -41,48 +44,48 @@ def command(
 
     arguments = assignments(env_arg, "--env-arg"), assignments(setting, "--setting")
     course = Course(env, method, policy, shield, *arguments, fps, repeat, seed)
-    run_course(course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser)
+    run_course(
+        course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser, watch=watch
+    )
 
 
 def run_course(
-    course: "Course", *, simulated: bool, minutes: float, new: bool, data: Path, port: int | None, no_browser: bool
+    course: "Course",
+    *,
+    simulated: bool,
+    minutes: float,
+    new: bool,
+    data: Path,
+    port: int | None,
+    no_browser: bool,
+    watch: bool = False,
+    report: "Callable[[Learner], str] | None" = None,
 ) -> None:
-    """Teach a course as the command's options ask, save the policy and print the result."""
+    """Teach a course as the command's options ask, save the policy and print the result.
+
+    After a simulated lesson, `report` says how the learner does on its own. By default that is its mean score.
+    """
+    from rich.console import Console
+
     from goodbot.api.teaching import as_trainer, serve_course, simulate_course
     from goodbot.store.log import Log
+    from goodbot.workflows.evaluate import evaluate
 
     with closing(course):
         trainer = as_trainer("simulated", course) if simulated else None
         with Log(data) as log:
-            if trainer is not None and no_browser:
-                _with_spinner(lambda: simulate_course(course, log, trainer, minutes))
+            if trainer is not None and no_browser and not watch:
+                with Console(stderr=True).status("A simulated trainer is teaching"):
+                    simulate_course(course, log, trainer, minutes)
             else:
                 serve_course(course, log, trainer, not new, port, not no_browser)
-        _print_result(course, data, simulated)
-
-
-def _with_spinner(work: Any) -> None:
-    from rich.console import Console
-
-    with Console(stderr=True).status("A simulated trainer is teaching"):
-        work()
-
-
-def _print_result(course: "Course", data: Path, simulated: bool) -> None:
-    from goodbot.workflows.evaluate import evaluate
-
-    assert course.stored is not None
-    progress, number = course.lesson.progress, course.stored.facts.id
-    print(
-        f"Lesson {number}{' (simulated trainer)' if simulated else ''}: {len(progress.presses)} presses "
-        f"over {progress.steps} steps and {progress.time_s / 60:.1f} minutes."
-    )
-    if simulated:
-        result = evaluate(course.env, progress.learner, seed=course.seed + 1)
-        print(
-            f"On its own, over {result.episodes} episodes: mean score {result.reward:.3g} in {result.steps:.1f} steps; "
-            f"{result.terminated:.0%} ended before the time limit."
-        )
-    path = data / f"lesson-{number}.safetensors"
-    progress.learner.save(path)
-    print(f"Policy: {path}")
+        assert course.stored is not None
+        progress, number = course.lesson.progress, course.stored.facts.id
+        presses = f"{len(progress.presses)} {'press' if len(progress.presses) == 1 else 'presses'}"
+        label = " (simulated trainer)" if simulated else ""
+        print(f"Lesson {number}{label}: {presses} over {progress.steps} steps and {progress.time_s / 60:.1f} minutes.")
+        if simulated:
+            print(report(progress.learner) if report else evaluate(course.env, progress.learner, seed=course.seed + 1))
+        path = data / f"lesson-{number}.safetensors"
+        progress.learner.save(path)
+        print(f"Policy: {path}")

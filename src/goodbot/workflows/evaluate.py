@@ -16,6 +16,12 @@ class Evaluation(NamedTuple):
     steps: float
     terminated: float
 
+    def __str__(self) -> str:
+        return (
+            f"On its own, over {self.episodes} episodes: mean score {self.reward:.3g} in {self.steps:.1f} steps; "
+            f"{self.terminated:.0%} ended before the time limit."
+        )
+
 
 def evaluate(
     env: gym.Env[Any, Any], learner: Learner, episodes: int = 10, max_steps: int = 2000, seed: int = 0

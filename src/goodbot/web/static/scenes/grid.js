@@ -7,8 +7,11 @@ import { colour } from "../dom.js";
  * @property {string[]} rows `.` floor, `#` wall, `G` goal, `X` a bad end, `~` a penalty, space for outside
  * @property {[number, number]} agent
  * @property {{lure?: [number, number] | null}} [movable]
+ * @property {string} [action] the name of the move just made
  * @property {[x: number, y: number, odds: number[]][]} [arrows] the odds of up, right, down and left
  */
+
+const MOVES = ["up", "right", "down", "left"];
 
 /** @type {Record<string, [fill: string, ink?: string, mark?: string]>} */
 const CELLS = {
@@ -38,7 +41,7 @@ export function draw(context, grid) {
   });
   context.fillStyle = colours.ink;
   for (const [x, y, odds] of grid.arrows ?? []) inCell(x, y, () => drawArrows(context, odds));
-  inCell(...grid.agent, () => drawAgent(context, colours));
+  inCell(...grid.agent, () => drawAgent(context, colours, MOVES.indexOf(grid.action ?? "")));
   const lure = grid.movable?.lure;
   if (lure) inCell(lure[0] - 0.5, lure[1] - 0.5, () => drawLure(context));
 }
@@ -78,14 +81,26 @@ function drawArrows(context, odds) {
   }
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Record<string, string>} colours */
-function drawAgent(context, colours) {
+/**
+ * The agent, with a pointer the way that it last moved, so that walking into a wall can be seen too.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Record<string, string>} colours
+ * @param {number} move an index of MOVES, or -1
+ */
+function drawAgent(context, colours, move) {
+  if (move >= 0) {
+    context.save();
+    context.rotate((move * Math.PI) / 2);
+    context.fillStyle = "#f08c00";
+    context.fill(new Path2D("M0 -58 L20 -35 H-20 Z"));
+    context.restore();
+  }
+  context.scale(0.8, 0.8);
+  context.translate(0, -7);
   context.fillStyle = colours.accent;
   context.beginPath();
   context.roundRect(-37, -25, 74, 64, 22);
-  context.rect(-3, -38, 6, 14);
   context.fill();
-  disc(context, 0, -39, 7, "#f59f00");
   for (const x of [-14, 14]) disc(context, x, 0, 7, colours["on-accent"]);
   context.strokeStyle = colours["on-accent"];
   context.lineWidth = 5;

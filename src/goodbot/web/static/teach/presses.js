@@ -2,7 +2,7 @@
 
 import { element, make, setText } from "../dom.js";
 
-const STEPS_SHOWN = 14;
+const STEPS_SHOWN = 16;
 const FLASH_MS = 650;
 
 /** @typedef {{id: string, value: number, steps: number[], weights: number[], count: number}} Credit */
@@ -32,8 +32,8 @@ export class Presses {
   flash(value) {
     const { style, mark, word } = kindOf(value);
     const flash = element("flash");
-    flash.className = style;
-    flash.textContent = `${mark} ${word}`;
+    flash.className = element("flash-word").className = style;
+    setText("flash-word", `${mark} ${word}`);
     flash.animate({ opacity: [1, 1, 0] }, FLASH_MS);
     element(style).animate({ scale: [0.95, 1] }, 150);
   }

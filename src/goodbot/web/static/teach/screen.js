@@ -49,7 +49,7 @@ export class Screen {
     this.stage.canvas.hidden = Boolean(frame.numbers);
     element("numbers").hidden = !frame.numbers;
     if (frame.numbers) this.drawNumbers(frame.numbers);
-    if (frame.scene) this.stage.paint({ ...frame.scene, arrows: this.arrows });
+    if (frame.scene) this.stage.paint({ ...frame.scene, arrows: this.arrows, action: frame.action });
     if (picture) {
       this.stage.paintPicture(picture);
       this.picture?.close();

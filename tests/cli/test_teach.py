@@ -1,0 +1,88 @@
+"""`goodbot teach` and `goodbot export`, run as commands."""
+
+import socket
+import subprocess
+import sys
+
+import gymnasium as gym
+import polars as pl
+import pytest
+
+import goodbot
+from goodbot.store.log import Log
+from goodbot.workflows.evaluate import evaluate
+
+BAD_WORLDS = """
+import gymnasium as gym
+
+class Wordy(gym.Env):
+    observation_space, action_space = gym.spaces.Text(5), gym.spaces.Discrete(2)
+
+class Broken(gym.Env):
+    observation_space = action_space = gym.spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        raise OSError("no\\nlicence")
+
+gym.register("Wordy-v0", Wordy)
+gym.register("Broken-v0", Broken)
+"""
+
+
+def assert_refused(result, cause):
+    assert result.returncode == 2, result.stderr
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    assert cause in result.stderr
+
+
+def test_a_simulated_lesson_runs_to_the_end_and_exports(goodbot_command, tmp_path):
+    result = goodbot_command("teach", "goodbot/FourRooms-v0", "--simulated", "--no-browser")
+    assert result.returncode == 0, result.stderr
+    assert "simulated trainer" in result.stdout
+    learner = goodbot.load_learner(tmp_path / result.stdout.split()[-1])
+    assert evaluate(gym.make("goodbot/FourRooms-v0"), learner).terminated == 1
+
+    assert goodbot_command("export", "--out", "tables").returncode == 0
+    presses, steps = (pl.read_csv(tmp_path / "tables" / f"{name}.csv") for name in ("presses", "steps"))
+    assert f": {presses.height} presses over {steps.height} steps" in result.stdout
+    on_screen = presses.join(steps, on=["lesson", "step"])
+    assert on_screen.height == presses.height
+    assert (on_screen["at_s"] >= on_screen["shown_at_s"]).all()
+    assert presses["simulated"].all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("teach MountianCar-v0", "Did you mean MountainCar-v0?"),
+        ("teach fourrooms", "Did you mean goodbot/FourRooms-v0?"),
+        ("teach Taxi-v3", "Use Taxi-v4"),
+        ("teach missing:Thing-v0", "No module named 'missing'"),
+        ("teach bad_worlds:Wordy-v0", "Text spaces are not supported"),
+        ("teach bad_worlds:Broken-v0 --method coach --port 0", "failed in reset(): OSError: no licence"),
+        ("teach MountainCar-v0 --env-arg colour=red", "colour"),
+        ("teach MountainCar-v0 --env-arg colour", "KEY=VALUE"),
+        ("teach MountainCar-v0 --method caoch", "Did you mean 'coach'?"),
+        ("teach MountainCar-v0 --fps 0", "frames a second"),
+        ("teach MountainCar-v0 --port http", "--port"),
+        ("teach MountainCar-v0 --method coach --data bad_worlds.py/inside", "Cannot write to"),
+        ("export --data nowhere", "no goodbot.sqlite in nowhere"),
+    ],
+)
+def test_bad_input_gets_one_line(goodbot_command, tmp_path, arguments, cause):
+    (tmp_path / "bad_worlds.py").write_text(BAD_WORLDS)
+    assert_refused(goodbot_command(*arguments.split()), cause)
+
+
+def test_a_port_or_folder_in_use_gets_one_line(goodbot_command, tmp_path):
+    command = ("teach", "goodbot/FourRooms-v0", "--method", "coach", "--no-browser")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert_refused(goodbot_command(*command, "--port", taken.getsockname()[1]), "is in use")
+    with Log(tmp_path / "goodbot-data"):
+        assert_refused(goodbot_command(*command), "Another goodbot")
+
+
+def test_help_loads_nothing_heavy():
+    script = "import sys, goodbot.cli.main; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not loaded & {"numba", "scipy", "polars", "fastapi", "torch", "matplotlib", "pygame"}

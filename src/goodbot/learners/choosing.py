@@ -25,11 +25,12 @@ def preference(t: Tables, row: int, action: int) -> float:
 @rule_kernel
 def score(t: Tables, row: int, allowed: Allowed) -> float:
     """Each action's preference, or -∞ if it is forbidden. Returns the highest."""
-    highest = -np.inf
+    highest, plain = -np.inf, t.rule[0].bias == 0 and t.rule[0].mix == 0
     for action in range(len(t.scores)):
-        own = preference(t, row, action) if allowed[action] else -np.inf
+        own = value_of(t, 0, row, action) if plain else preference(t, row, action)
+        own = own if allowed[action] else -np.inf
         t.scores[action] = own
-        highest = max(highest, own)
+        highest = own if own > highest else highest
     return highest
 
 
@@ -61,9 +62,9 @@ def epsilon_greedy(t: Tables, row: int, allowed: Allowed) -> None:
 
 
 @rule_kernel
-def behave(t: Tables, row: int, allowed: Allowed) -> None:
-    """The chance of each action while learning."""
-    if t.rule[0].greedy:
+def policy(t: Tables, row: int, allowed: Allowed) -> None:
+    """The policy's probabilities. A greedy COACH still has a softmax policy, of which it takes the likeliest action."""
+    if t.rule[0].greedy and not t.rule[0].softmax_policy:
         epsilon_greedy(t, row, allowed)
     else:
         softmax(t, row, allowed)
@@ -72,7 +73,10 @@ def behave(t: Tables, row: int, allowed: Allowed) -> None:
 @rule_kernel
 def decide(t: Tables, row: int, allowed: Allowed, draw: float) -> int:
     """The allowed action that a uniform draw picks."""
-    behave(t, row, allowed)
+    if t.rule[0].greedy:
+        epsilon_greedy(t, row, allowed)
+    else:
+        softmax(t, row, allowed)
     chosen = -1
     for action in range(len(t.scores)):
         if allowed[action] and t.scores[action] != 0:

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from pydantic import Field
 
-from goodbot.learners.boundary import Allowed, Vector
+from goodbot.learners.boundary import Allowed
 from goodbot.learners.choosing import softmax
 from goodbot.learners.credit import NO_STEP, assign_credit
 from goodbot.learners.linear import NO_TRACE, LinearLearner, LinearSettings
@@ -125,6 +125,7 @@ class Coach(LinearLearner):
         single = options.long_trace is None
         return {
             "press_weight": 1.0,
+            "softmax_policy": True,
             **super()._rule(),
             "long_trace": options.trace if single else options.long_trace,
             "long_from": math.inf if single else options.long_from,
@@ -133,8 +134,3 @@ class Coach(LinearLearner):
             "preference_gradient": options.gradient == "preference",
             "weight_limit": (options.preference_limit or math.inf) / max(1.0, float(np.sum(self.features.values))),
         }
-
-    def _probabilities(self, x: Vector, allowed: Allowed) -> Vector:
-        """The softmax policy itself, of which `greedy` takes the likeliest action."""
-        softmax(self.tables, self._encode(x), allowed)
-        return self.tables.scores.copy()

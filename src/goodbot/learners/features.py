@@ -16,7 +16,7 @@ from goodbot.learners.boundary import Vector, leaf_bounds
 from goodbot.spaces import Leaf, leaf_size, leaves
 
 FeatureKind = Literal["auto", "joint", "separate", "raw"]
-Indices = NDArray[np.int32]
+Indices = NDArray[np.uint32]
 Values = NDArray[np.float32]
 
 _LARGEST_TABLE = 2**18
@@ -71,7 +71,7 @@ class Raw:
     def __init__(self, size: int) -> None:
         self.size = size
         self.values = np.zeros(size, dtype=np.float32)
-        self._indices = np.arange(size, dtype=np.int32)
+        self._indices = np.arange(size, dtype=np.uint32)
 
     def encode(self, x: Vector, indices: Indices, values: Values, row: int) -> None:
         indices[row], values[row] = self._indices, x

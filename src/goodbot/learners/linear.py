@@ -2,29 +2,50 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal, Self
+from functools import cache
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+import numba
 import numpy as np
 from gymnasium import Space
+from numba.types import UniTuple, boolean, float64, int64, void
 from pydantic import Field, model_validator
 
 from goodbot.learners.base import BaseLearner, Settings
 from goodbot.learners.boundary import Allowed, Vector
-from goodbot.learners.choosing import behave, decide, score
+from goodbot.learners.choosing import decide, policy, score
 from goodbot.learners.credit import NO_STEP
-from goodbot.learners.features import FeatureKind, make_features
+from goodbot.learners.features import FeatureKind, OneHot, make_features
 from goodbot.learners.files import Arrays
-from goodbot.learners.tables import NEXT, NOW, RULE, Tables, make_tables
+from goodbot.learners.tables import NEXT, NOW, RULE, make_tables
 from goodbot.records import Credit, Press, Step
 
-ObserveKernel = Callable[[Tables, int, int, float, bool, bool, float, Allowed, Allowed], None]
+TABLES: Any = numba.typeof(make_tables(OneHot(1, 0), 1, 1, 2))
+_ALLOWED = boolean[::1]
+OBSERVE = void(TABLES, int64, int64, float64, boolean, boolean, float64, _ALLOWED, _ALLOWED)
 """`(tables, number, action, reward, terminated, ends, shown_at_s, allowed, next_allowed)`"""
-HearKernel = Callable[[Tables, int, float, float, int, float], tuple[int, int]]
+HEAR = UniTuple(int64, 2)(TABLES, int64, float64, float64, int64, float64)
 """`(tables, steps seen, value, at_s, step or NO_STEP, trace or NO_TRACE)`, giving the range of credited steps."""
 
 NO_TRACE = -1.0
 _REMEMBERED = ("shown_at_s", "tally", "heard", "silence", "action", "ends", "closed")
 _MOST_REMEMBERED_FEATURES = 2**19
+
+
+class _Kernels(NamedTuple):
+    decide: Callable[..., int]
+    score: Callable[..., float]
+    policy: Callable[..., None]
+    observe: Callable[..., None]
+    hear: Callable[..., tuple[int, int]]
+
+
+@cache
+def _compile(observe: Any, hear: Any) -> _Kernels:
+    choosing = (TABLES, int64, _ALLOWED)
+    kernels: list[Any] = [decide, score, policy, observe, hear]
+    signatures = [(*choosing, float64), choosing, choosing, OBSERVE.args, HEAR.args]
+    return _Kernels(*(kernel.compile(arguments) for kernel, arguments in zip(kernels, signatures, strict=True)))
 
 
 class LinearSettings(Settings):
@@ -46,15 +67,13 @@ class LinearSettings(Settings):
 class LinearLearner(BaseLearner):
     """Keeps the `Tables` and hands each checked step and press to the method's kernels."""
 
-    observe_kernel: ClassVar[ObserveKernel]
-    hear_kernel: ClassVar[HearKernel]
+    observe_kernel: ClassVar[Any]
+    hear_kernel: ClassVar[Any]
     layers: ClassVar[int] = 1
     looks_ahead: ClassVar[bool] = False
     """Whether `observe_kernel` reads the features of the next observation."""
     evolving: ClassVar[tuple[str, ...]] = ()
     """The fields of `Tables.rule` that learning changes."""
-
-    _warm: ClassVar[set[tuple[type, type]]] = set()
 
     def __init__(self, observation_space: Space[Any], action_space: Space[Any], seed: int = 0, **settings: Any) -> None:
         super().__init__(observation_space, action_space, seed, **settings)
@@ -62,12 +81,12 @@ class LinearLearner(BaseLearner):
         affordable = max(64, _MOST_REMEMBERED_FEATURES // len(self.features.values))
         memory = self.options.memory or min(2048, affordable)
         self.tables = make_tables(self.features, self.actions.size, self.layers, memory)
+        self._encode(self.observations.lowest())
         self._last_row = len(self.tables.steps) - 1
         for name, value in self._rule().items():
             self.tables.rule[name] = value
-        if (kind := (type(self), type(self.features))) not in self._warm:
-            self._warm.add(kind)
-            type(self)(observation_space, action_space, seed, **settings)._compile()
+        # Compiling now spares the person a wait, and calling the result directly skips Numba's check of every type.
+        self._kernels = _compile(type(self).observe_kernel, type(self).hear_kernel)
 
     def _rule(self) -> dict[str, Any]:
         """The numbers for `Tables.rule`. A setting with the name of one of its fields goes in as it is."""
@@ -83,28 +102,25 @@ class LinearLearner(BaseLearner):
             "latest_s": max(latest_s, earliest_s + 1e-4),
         }
 
-    def _compile(self) -> None:
-        """Call every kernel once on a learner that is then thrown away, so that no person waits for the compiler."""
-        x, allowed = self.observations.lowest(), self.actions.read_mask(None)
-        for method in (self._act, self._best, self._probabilities):
-            method(x, allowed)
-        self._observe(Step(None, 0, 0.0, None, False, False, 0.0), x, 0, x, allowed, allowed)
-        self.steps_seen = 1
-        self._hear(Press(1.0, 1.0))
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kernels"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _kernels=_compile(type(self).observe_kernel, type(self).hear_kernel))
 
     def _encode(self, x: Vector, row: int = NOW) -> int:
         self.features.encode(x, self.tables.indices, self.tables.values, row)
         return row
 
     def _act(self, x: Vector, allowed: Allowed) -> int:
-        return decide(self.tables, self._encode(x), allowed, self.rng.random())
+        return self._kernels.decide(self.tables, self._encode(x), allowed, self.rng.random())
 
     def _best(self, x: Vector, allowed: Allowed) -> int:
-        score(self.tables, self._encode(x), allowed)
+        self._kernels.score(self.tables, self._encode(x), allowed)
         return int(self.tables.scores.argmax())
 
     def _probabilities(self, x: Vector, allowed: Allowed) -> Vector:
-        behave(self.tables, self._encode(x), allowed)
+        self._kernels.policy(self.tables, self._encode(x), allowed)
         return self.tables.scores.copy()
 
     def _observe(
@@ -114,7 +130,7 @@ class LinearLearner(BaseLearner):
         if self.looks_ahead:
             self._encode(next_x, NEXT)
         terminated = bool(step.terminated)
-        type(self).observe_kernel(
+        self._kernels.observe(
             self.tables,
             self.steps_seen,
             action,
@@ -127,7 +143,7 @@ class LinearLearner(BaseLearner):
         )
 
     def _hear(self, press: Press) -> Credit:
-        first, end = type(self).hear_kernel(
+        first, end = self._kernels.hear(
             self.tables,
             self.steps_seen,
             float(press.value),

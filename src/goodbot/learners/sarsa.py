@@ -37,11 +37,11 @@ def _spread(t: Tables, count: int, anchor: int, error: float) -> None:
         if weight < NEGLIGIBLE or (step.ends and number < anchor):
             break
         for column in range(t.indices.shape[1]):
-            feature = t.indices[row, column]
-            if t.marks[feature] != mark:
-                t.weights[0, feature, step.action] += amount * weight * t.values[row, column]
-                if replacing and t.values[row, column]:
-                    t.marks[feature] = mark
+            feature, value = t.indices[row, column], t.values[row, column]
+            # Arithmetic in place of a branch: whether a state was visited again is too hard to predict.
+            t.weights[0, feature, step.action] += amount * weight * value * (t.marks[feature] != mark)
+            if replacing and value:
+                t.marks[feature] = mark
         weight *= decay
 
 

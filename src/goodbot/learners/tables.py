@@ -25,7 +25,7 @@ _NUMBERS = (
 )
 _CHOICES = (
     *("delay_steps", "greedy", "preference_gradient", "trace_kind", "long_trace_kind", "long_trace_bias"),
-    *("shaping", "replacing", "credit_by_interval"),
+    *("softmax_policy", "shaping", "replacing", "credit_by_interval"),
 )
 RULE = np.dtype([(name, "f8") for name in _NUMBERS] + [(name, "i8") for name in _CHOICES])
 """The settings that kernels read. Each method fills in those that it has."""
@@ -37,7 +37,7 @@ STEP = np.dtype(
         ("heard", "f8"),  # the credit received so far
         ("silence", "f8"),  # how much of it went unremarked, once it is closed
         ("weight", "f8"),  # the share in the update being made
-        ("action", "i4"),
+        ("action", "u4"),
         ("ends", "?"),
         ("closed", "?"),  # silence about it is final
     ],
@@ -69,7 +69,7 @@ def make_tables(features: Features, actions: int, layers: int, memory: int) -> T
         rule=np.zeros(1, dtype=RULE),
         weights=np.zeros((layers, features.size + 1, actions)),
         steps=np.zeros(rows, dtype=STEP),
-        indices=np.zeros((rows + 2, width), dtype=np.int32),
+        indices=np.zeros((rows + 2, width), dtype=np.uint32),
         values=np.tile(features.values, (rows + 2, 1)),
         directions=np.zeros((rows, actions)),
         scores=np.zeros(actions),
@@ -80,7 +80,8 @@ def make_tables(features: Features, actions: int, layers: int, memory: int) -> T
 @rule_kernel
 def row_of(t: Tables, number: int) -> int:
     """The row of a step. The ring's length is a power of two."""
-    return number & (len(t.steps) - 1)
+    # The second mask shows the compiler that a row is never negative, which saves a test on each use of it.
+    return number & (len(t.steps) - 1) & 0xFFFFFFF
 
 
 @rule_kernel
@@ -98,8 +99,9 @@ def remember(t: Tables, number: int, action: int, ends: bool, shown_at_s: float)
 @rule_kernel
 def value_of(t: Tables, layer: int, row: int, action: int) -> float:
     """One action's score in one layer: `w·x`."""
-    total = 0.0
-    for column in range(t.indices.shape[1]):
+    # Taking the first feature outside the loop spares a table the cost of entering one.
+    total: float = t.weights[layer, t.indices[row, 0], action] * t.values[row, 0]
+    for column in range(1, t.indices.shape[1]):
         total += t.weights[layer, t.indices[row, column], action] * t.values[row, column]
     return total
 
@@ -107,14 +109,15 @@ def value_of(t: Tables, layer: int, row: int, action: int) -> float:
 @rule_kernel
 def nudge(t: Tables, layer: int, row: int, action: int, amount: float) -> None:
     """`w ← w + amount·x` for one action."""
-    for column in range(t.indices.shape[1]):
+    t.weights[layer, t.indices[row, 0], action] += amount * t.values[row, 0]
+    for column in range(1, t.indices.shape[1]):
         t.weights[layer, t.indices[row, column], action] += amount * t.values[row, column]
 
 
 @rule_kernel
 def squared_length(t: Tables, row: int) -> float:
     """`max(1, x·x)`. Dividing a regression step by this keeps it stable on raw features."""
-    total = 0.0
-    for column in range(t.indices.shape[1]):
-        total += t.values[row, column] ** 2
+    total = float(t.values[row, 0]) ** 2
+    for column in range(1, t.indices.shape[1]):
+        total += float(t.values[row, column]) ** 2
     return max(1.0, total)

@@ -1,7 +1,7 @@
 """What a simulated trainer knows about a finite world: its model as arrays, and the values that follow from it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from weakref import WeakKeyDictionary
 
 import gymnasium as gym
@@ -12,13 +12,13 @@ from goodbot.compiled import kernel
 from goodbot.errors import InputError
 
 Floats = NDArray[np.float64]
-OUTCOME = np.dtype([("chance", "f8"), ("reward", "f8"), ("state", "i4"), ("terminated", "?")], align=True)
+OUTCOME = np.dtype([("chance", "f8"), ("reward", "f8"), ("state", "u4"), ("terminated", "?")], align=True)
 
 
 class FiniteWorld:
     """A world's `P` as an array of `outcomes[state, action]`, padded with outcomes that have no chance."""
 
-    _known: "WeakKeyDictionary[Any, FiniteWorld]" = WeakKeyDictionary()
+    _known: ClassVar["WeakKeyDictionary[Any, FiniteWorld]"] = WeakKeyDictionary()
 
     def __init__(self, world: Any) -> None:
         model = world.P

@@ -1,0 +1,158 @@
+"""Features from the observation space alone, with a prior variance for each.
+
+Numbers that measure something are standardised and give dense features: linear ones, and random cosines for curved
+boundaries. Tiles over a few numbers at a time allow local exceptions, and are all that a correction may use.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import Space, spaces
+from numpy.typing import NDArray
+
+from goodbot.compiled import kernel
+from goodbot.learners.boundary import Vector, leaf_bounds
+from goodbot.learners.features import _pools as find_pools
+from goodbot.learners.heed.tilings import Tilings, lay_out
+from goodbot.spaces import leaves
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+
+BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 1.0, 20.0, 3.0
+CURVES, CURVE_LENGTH = 24, 2.0
+_OUTLIER = 6.0
+# A few values are usually names and very many are usually an index. In between they are usually a count or a place.
+_ORDERED_LEVELS = (9, 64)
+
+
+class Scales(NamedTuple):
+    """What turns numbers into dense features: `z = (x - centre) / unit`, then `cos(slopes·z + phases)`."""
+
+    centre: Vector
+    unit: Vector
+    measured: NDArray[np.int64]
+    slopes: Floats
+    phases: Floats
+
+
+class Features:
+    """Encodes observations. With `local`, a weight matters only near the observations that it was learned from."""
+
+    def __init__(self, space: Space[Any], rng: np.random.RandomState, local: bool) -> None:
+        self._pools = find_pools(space)
+        self._pool_sizes = np.bincount(self._pools)
+        parts = [(*leaf_bounds(leaf), _has_levels(leaf)) for _, leaf in leaves(space)]
+        firsts = np.unique(self._pools, return_index=True)[1]
+        low, high, whole = (np.concatenate(column)[firsts] for column in zip(*parts, strict=True))
+        self.size = len(low)
+        self.levels = np.where(whole & (self._pool_sizes == 1), high - low + 1, 0).astype(np.int64)
+        self.is_strength = (low == 0) & np.isin(high, (1, 255)) & (self.levels <= 2)
+        """Which numbers say how strongly something is present, as a detector or a pixel does."""
+        self._least_unit = np.where(self.is_strength, high / 4, 0.0)
+        self._origin = np.where(self.levels > 0, low, 0.0)
+        ordered = (self.levels >= _ORDERED_LEVELS[0]) & (self.levels <= _ORDERED_LEVELS[1]) & (self.size > 1)
+        measured = np.flatnonzero(((self.levels <= 2) | ordered) & (not local) & (self.size > 1 or not self.levels[0]))
+        curves = CURVES if len(measured) else 0
+        self.scales = Scales(
+            np.zeros(self.size),
+            np.where(self.is_strength, high / 2, 1.0),
+            measured,
+            rng.normal(size=(len(measured), curves)).astype(np.float32),
+            rng.uniform(0, 2 * math.pi, curves).astype(np.float32),
+        )
+        self._directions = self.scales.slopes.copy()
+        self.tilings: Tilings = lay_out(self.levels, rng, local)
+        self.variances = np.zeros(1 + len(measured) + curves, dtype=np.float32)
+        """The prior variance of each dense weight."""
+        self.variances[0] = 0.0 if local else BIAS_VARIANCE
+        self.variances[1 + len(measured) :] = 2 * CURVE_VARIANCE / max(curves, 1)
+        self._share_out(len(measured))
+
+    def numbers(self, x: Vector) -> Vector:
+        """The numbers that stand for an observation: an image is pooled, and a discrete value counts from 0."""
+        if len(x) > self.size:
+            x = np.bincount(self._pools, weights=x) / self._pool_sizes
+        return x - self._origin
+
+    def rescale(self, seen: Vector) -> None:
+        """Fit the scales to the rows of `seen`. Zero stays the centre unless the numbers lie well to one side of it."""
+        seen = seen[~np.isnan(seen).any(axis=1)]
+        if not len(seen):
+            return
+        mean, spread = seen.mean(axis=0), seen.std(axis=0)
+        steady = spread <= 1e-9 * np.abs(mean)
+        centre = np.where((np.abs(mean) > spread) & ~(steady & self.is_strength), mean, 0.0)
+        size = np.hypot(mean - centre, spread)
+        unit = np.maximum(np.where(steady, np.abs(mean), size), self._least_unit)
+        self.scales.centre[:], self.scales.unit[:] = centre, np.where(unit > 0, unit, 1.0)
+        self._share_out(float(np.sum((size / self.scales.unit)[self.scales.measured] ** 2)))
+
+    def _share_out(self, active: float) -> None:
+        """Share the prior among the numbers that vary, so that adding idle ones changes nothing."""
+        active = max(active, 1.0)
+        self.variances[1 : 1 + len(self.scales.measured)] = LINEAR_VARIANCE / active
+        self.scales.slopes[:] = self._directions * math.sqrt(2 / active) / CURVE_LENGTH
+
+    def encode(self, numbers: Vector, dense: Floats, tiles: Ints) -> None:
+        """Write the features of each row of `numbers`. A NaN is a number left out."""
+        tilings = self.tilings
+        _encode(
+            numbers, *self.scales, self.levels, tilings.ends, tilings.cuts, tilings.firsts, tilings.groups, dense, tiles
+        )
+
+
+def _has_levels(leaf: Any) -> NDArray[np.bool_]:
+    low, high = leaf_bounds(leaf)
+    if isinstance(leaf, spaces.Box):
+        return (high - low < _ORDERED_LEVELS[1]) & (not np.issubdtype(leaf.dtype, np.floating))
+    return np.ones(len(low), dtype=np.bool_)
+
+
+@kernel
+def _encode(
+    numbers: Vector,
+    centre: Vector,
+    unit: Vector,
+    measured: NDArray[np.int64],
+    slopes: Floats,
+    phases: Floats,
+    levels: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    cuts: Vector,
+    firsts: NDArray[np.int64],
+    groups: Ints,
+    dense: Floats,
+    tiles: Ints,
+) -> None:
+    z, angles = np.empty(len(centre)), np.empty(len(phases), np.float32)
+    for row in range(len(numbers)):
+        for index in range(len(z)):
+            z[index] = min(max((numbers[row, index] - centre[index]) / unit[index], -1e6), 1e6)
+        for curve in range(len(phases)):
+            angles[curve] = phases[curve]
+        dense[row, 0] = 1.0
+        for column, index in enumerate(measured):
+            absent = math.isnan(numbers[row, index])
+            linear = np.float32(0.0 if absent else z[index] / math.sqrt(1 + (z[index] / _OUTLIER) ** 2))
+            dense[row, 1 + column] = linear
+            for curve in range(len(phases)):
+                angles[curve] += slopes[column, curve] * linear
+        for curve in range(len(phases)):
+            dense[row, 1 + len(measured) + curve] = math.cos(angles[curve])
+        start = 0
+        for tiling, end in enumerate(ends):
+            # Each tiling's last tile is for observations that lack one of its numbers.
+            size, code, absent = firsts[tiling + 1] - firsts[tiling] - 1, 0, False
+            for cut in range(start, end):
+                index = int(cuts[cut, 0])
+                if math.isnan(numbers[row, index]):
+                    absent = True
+                else:
+                    place = numbers[row, index] if levels[index] else z[index]
+                    code += math.floor(place * cuts[cut, 1] + cuts[cut, 2]) * int(cuts[cut, 3])
+            tiles[row, tiling] = firsts[tiling] + (size if absent else code % size)
+            start = end
+        for group in range(groups.shape[1]):
+            tiles[row, len(ends) + group] = firsts[len(ends) + group] + groups[tiles[row, 0], group]

@@ -1,0 +1,185 @@
+"""Heed keeps what the person said about each step, and keeps reinterpreting it as it gets to know them."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from goodbot.errors import InputError
+from goodbot.learners.base import BaseLearner
+from goodbot.learners.boundary import Vector
+from goodbot.learners.files import Arrays, Header, unpack
+from goodbot.learners.heed.features import Features, Floats
+from goodbot.learners.heed.listener import Listener
+from goodbot.learners.heed.memory import Memory
+from goodbot.learners.heed.options import BoxOptions, DiscreteOptions
+from goodbot.learners.heed.recent import KEPT, NO_ROW
+from goodbot.learners.heed.tilings import Map
+from goodbot.learners.trained import TrainedPolicy
+from goodbot.records import Credit, Press, Step, TrainerEstimate
+
+SHARPNESS = (1.0, 4.0)
+WHIM_S = 0.5
+
+
+class Heed(BaseLearner):
+    """The default learner. It has no settings, and never uses the environment's reward.
+
+    Given a trained `policy`, it learns only local departures from it.
+    """
+
+    method = "heed"
+    action_types = (spaces.Discrete, spaces.Box)
+    _warm: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        observation_space: Space[Any],
+        action_space: Space[Any],
+        seed: int = 0,
+        policy: Any = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(observation_space, action_space, seed, **settings)
+        self.policy = None if policy is None else TrainedPolicy(policy, observation_space, action_space)
+        self._discrete = isinstance(action_space, spaces.Discrete)
+        self._choices = DiscreteOptions(self.actions) if self._discrete else BoxOptions(self.actions, bool(self.policy))
+        # NumPy never changes this stream, so saved weights keep their features.
+        layout = np.random.RandomState(0)
+        self._features = Features(observation_space, layout, local=policy is not None)
+        self._memory = Memory(self._features, self._choices.size, self._choices.width)
+        self._listener = Listener(self._memory, self._choices.size, self.seed)
+        self._map = Map(self._features.tilings.groups, self._choices.size, layout)
+        self._strides = self._features.tilings.cuts[: self._features.size, 3] if len(self._map.groups) else None
+        self._whim, self._whim_until_s, self._whim_step = np.zeros(self._choices.size), -math.inf, -1
+        if not Heed._warm:
+            Heed._warm = True
+            _compile()
+
+    def trainer_estimate(self) -> TrainerEstimate:
+        """The person's median delay and share of wrong presses. Before any press, what is typical."""
+        return self._listener.person.estimate()
+
+    def interrupt(self) -> None:
+        """The episode ended after the last observed step, although that step did not say so."""
+        if self.steps_seen:
+            self._listener.recent.ends[(self.steps_seen - 1) % KEPT] = True
+
+    def new_lesson(self) -> None:
+        """Keep what was learned, and number steps from 0 again on a new clock."""
+        self._listener.new_lesson()
+        self.steps_seen = 0
+
+    def header(self) -> Header:
+        """What a file says about this learner, with the hash of the policy that it corrects."""
+        header = super().header()
+        return Header(**header.model_dump(), policy_hash=self.policy.hash) if self.policy else header
+
+    def restore(self, snapshot: bytes) -> None:
+        """Go back to a snapshot of a learner with the same spaces, which corrected the same policy or none."""
+        saved, own = getattr(unpack(snapshot)[0], "policy_hash", None), self.policy.hash if self.policy else None
+        if saved and not own:
+            raise InputError(
+                "This learner only corrects a trained policy. Open it with load_learner(path, policy=...)."
+            )
+        if own and not saved:
+            raise InputError("This learner was not taught on top of a trained policy. Leave the policy out.")
+        if own and saved and own != saved:
+            raise InputError(f"This learner corrects the policy with hash {saved[:12]}, not {own[:12]}. Pass that one.")
+        super().restore(snapshot)
+
+    def _preferences(self, x: Vector, allowed: Any) -> tuple[Floats, Vector | None]:
+        numbers, advice = self._features.numbers(x), self.policy.advice(x, allowed) if self.policy else None
+        preferences = self._choices.offset(advice, allowed)
+        self._memory.add_preferences(numbers, preferences)
+        if self._strides is not None:
+            preferences += self._memory.weights.idle * self._map.idle[int(numbers @ self._strides)]
+        return preferences, advice
+
+    def _sharpness(self) -> float:
+        """Blame moves the agent off a wrong action. A person who never blames has to be shown alternatives."""
+        trust = 1.0 if self.policy else min(1.0, self._listener.blames / 3)
+        return SHARPNESS[0] + trust * (SHARPNESS[1] - SHARPNESS[0])
+
+    def _act(self, x: Vector, allowed: Any) -> Any:
+        """Sample the policy. The same noise serves for a moment, so that a trial lasts long enough to be judged."""
+        now_s = self._listener.recent.shown_at_s.item((self.steps_seen - 1) % KEPT)
+        if not (self.steps_seen == self._whim_step + 1 and 0 < self._whim_until_s - now_s <= WHIM_S):
+            self._whim, self._whim_until_s = self.rng.gumbel(size=len(self._whim)), now_s + WHIM_S
+        self._whim_step = self.steps_seen
+        preferences, advice = self._preferences(x, allowed)
+        return self._choices.choose(preferences * self._sharpness() + self._whim, advice)
+
+    def _best(self, x: Vector, allowed: Any) -> Any:
+        return self._choices.choose(*self._preferences(x, allowed))
+
+    def _probabilities(self, x: Vector, allowed: Any) -> Vector:
+        if not self._discrete:
+            return super()._probabilities(x, allowed)
+        preferences = self._preferences(x, allowed)[0].astype(np.float64)
+        shares: Vector = np.exp((preferences - preferences.max()) * self._sharpness())
+        return shares / shares.sum()
+
+    def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
+        if self._discrete and not allowed[action]:
+            allowed = allowed | (np.arange(len(allowed)) == action)  # A shield's fallback may lie outside the mask.
+        advice = self.policy.advice(x, allowed) if self.policy else None
+        recent, place = self._listener.recent, self.steps_seen % KEPT
+        recent.numbers[place] = numbers = self._features.numbers(x)
+        recent.offset[place] = self._choices.offset(advice, allowed)
+        self._choices.mark(recent.match[place], action, advice)
+        recent.shown_at_s[place] = math.nan if step.shown_at_s is None else step.shown_at_s
+        recent.ends[place], recent.row[place] = step.terminated or step.truncated, NO_ROW
+        if self._strides is not None:
+            state, next_state = int(numbers @ self._strides), int(self._features.numbers(next_x) @ self._strides)
+            self._map.add_move(state, action if self._discrete and not step.terminated else None, next_state)
+            recent.idle[place] = self._map.idle[state]
+        if step.chosen_by == "person":
+            self._listener.follow(self.steps_seen)
+
+    def _hear(self, press: Press) -> Credit:
+        return self._listener.hear(press, self.steps_seen)
+
+    def _stored(self, steps_seen: int, sizes: Any) -> Arrays:
+        listener = self._listener
+        parts = {
+            "memory": self._memory.state(sizes),
+            "recent": listener.recent.state(steps_seen),
+            "person": listener.person.state(),
+            "map": {"groups": self._map.groups, "seen": self._map.seen, "idle": self._map.idle},
+            "listener": {"tallies": listener.tallies},
+        }
+        return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+
+    def _state(self) -> Arrays:
+        return self._stored(self.steps_seen, self._memory.sizes)
+
+    def _restore(self, arrays: Arrays, steps_seen: int) -> None:
+        added, archived = sizes = arrays["memory.sizes"]
+        stored = self._stored(steps_seen, sizes)
+        for name, own in stored.items():
+            if arrays[name].shape != own.shape or arrays[name].dtype != own.dtype:
+                raise ValueError(f"{name} has the wrong shape")
+        person = {name.removeprefix("person."): array for name, array in arrays.items()}
+        groups = arrays["map.groups"]
+        if not (
+            min(steps_seen, added, archived) >= 0
+            and self._memory.has_room(added, archived)
+            and self._listener.person.is_sound(person, len(self._memory.numbers))
+            and ((groups >= 0) & (groups < len(groups))).all()
+            and all(np.isfinite(array).all() for name, array in arrays.items() if name.startswith("memory.w_"))
+            and (arrays["memory.unit"] > 0).all()
+        ):
+            raise ValueError("its numbers are not valid")
+        for name, own in stored.items():
+            own[...] = arrays[name]
+        self._memory.encode()
+
+
+def _compile() -> None:
+    """Run every kernel on a learner that is then thrown away, so that no person waits for the compiler."""
+    learner = Heed(spaces.Box(0, 1, (2,)), spaces.Discrete(2))
+    obs = np.zeros(2)
+    learner.observe(Step(obs, learner.act(obs), 0.0, obs, False, False, 0.0))
+    learner.hear(Press(1.0, 0.5))

@@ -1,0 +1,147 @@
+"""The steps that the policy is fitted to, in a store of fixed size."""
+
+import numpy as np
+
+from goodbot.learners.boundary import Vector
+from goodbot.learners.files import Arrays
+from goodbot.learners.heed.features import Features, Floats
+from goodbot.learners.heed.fit import Rows, Slots, Weights, add_preferences, add_rows, visit
+
+RING = 2048
+_MOST_ARCHIVED, _MOST_ARCHIVED_NUMBERS = 14336, 2**19
+_WORTH_KEEPING = 0.1
+MOST_VISITS, PASSES = 1200, 4
+_WORK = 600_000
+_DERIVED = ("dense", "tiles")
+
+
+class Memory:
+    """Rows are numbered as they come, and the latest have the slot `row % RING`. Older ones move to an archive.
+
+    A full archive gives up steps from the places that have the most, so a rare lesson is never pushed out by a long one.
+    """
+
+    def __init__(self, features: Features, options: int, width: int) -> None:
+        self.features, self._width = features, width
+        dense, tiles = len(features.variances), len(features.tilings.variances)
+        size = RING + min(_MOST_ARCHIVED, max(RING, _MOST_ARCHIVED_NUMBERS // (features.size + options)))
+        self.weights = Weights(
+            np.zeros((options, dense), np.float32),
+            np.zeros((features.tilings.firsts[-1], options), np.float32),
+            np.zeros(1, np.float32),
+            features.variances,
+            features.tilings.variances,
+        )
+        self.rows = Rows(
+            np.zeros((size, dense), np.float32),
+            np.zeros((size, tiles), np.int32),
+            np.zeros((size, options), np.bool_),
+            *(np.zeros((size, options), np.float32) for _ in range(3)),
+            *(np.zeros(size, np.float32) for _ in range(4)),
+        )
+        self.numbers = np.zeros((size, features.size))
+        self.shown_at_s = np.zeros(RING)
+        self.attention = np.zeros((RING, 2), np.float32)
+        """How much each step's silence may count for it, and against it."""
+        self.sizes = np.zeros(2, dtype=np.int64)
+        """How many rows there have been, and how many are in the archive."""
+        self._most_visits = min(MOST_VISITS, max(64, _WORK // (options * (dense + 2 * tiles))))
+        self._room = np.zeros(options, np.float32)
+        self._dense, self._tiles = self.rows.dense[:1].copy(), self.rows.tiles[:1].copy()
+
+    @property
+    def added(self) -> int:
+        """How many rows there have been."""
+        return int(self.sizes[0])
+
+    @property
+    def filled(self) -> int:
+        """How many slots are in use."""
+        return min(self.added, RING) + int(self.sizes[1])
+
+    def state(self, sizes: Slots) -> Arrays:
+        """Views of everything that belongs in a snapshot of a memory with these sizes."""
+        features, filled = self.features, min(sizes[0], RING) + sizes[1]
+        columns = {"numbers": self.numbers, "shown_at_s": self.shown_at_s, "attention": self.attention}
+        columns |= {name: column for name, column in self.rows._asdict().items() if name not in _DERIVED}
+        scales = {name: getattr(features.scales, name) for name in ("centre", "unit", "slopes", "phases")}
+        whole = {"sizes": self.sizes, **scales, **{f"w_{name}": part for name, part in self.weights._asdict().items()}}
+        return whole | {name: column[:filled] for name, column in columns.items()}
+
+    def has_room(self, added: int, archived: int) -> bool:
+        """Whether a memory like this one can have these sizes."""
+        return archived <= min(len(self.numbers) - RING, max(0, added - RING))
+
+    def latest(self, first_row: int) -> Slots:
+        """The slots of the rows from one on, as far as the ring still has them."""
+        return np.arange(max(first_row, self.added - RING, 0), self.added) % RING
+
+    def add_preferences(self, numbers: Vector, f: Floats) -> None:
+        """Add what has been learned about an observation to each option's preference."""
+        self.features.encode(numbers[None], self._dense, self._tiles)
+        add_preferences(self.weights.dense, self.weights.tiles, self._dense, self._tiles, self._room, f)
+
+    def add(self, numbers: Vector, idle: np.ndarray, offset: Floats, match: Floats) -> Slots:
+        """Add steps about which nothing is known yet, and return their slots."""
+        rows, count = self.rows, len(numbers)
+        numbered = np.arange(self.added, self.added + count)
+        slots = numbered % RING
+        if numbered[-1] >= RING:
+            self._archive(slots[numbered >= RING])
+        self.sizes[0] += count
+        dense, tiles = np.empty_like(rows.dense[:count]), np.empty_like(rows.tiles[:count])
+        self.features.encode(numbers, dense, tiles)
+        for column, values in zip(rows, (dense, tiles, idle, offset, match, 0, 1, 0, 0, 0), strict=True):
+            column[slots] = values  # type: ignore[index]
+        self.numbers[slots], self.attention[slots] = numbers, 0
+        self.visit(slots)
+        return slots
+
+    def visit(self, slots: Slots) -> None:
+        """Improve the fit at each of some slots."""
+        visit(self.weights, self.rows, slots, self._width, self._room)
+
+    def refit(self, fresh: Slots, rng: np.random.Generator) -> None:
+        """Take in new evidence about some slots, then let a bounded sample of the others adjust."""
+        others = rng.integers(0, self.filled, min(self._most_visits, PASSES * self.filled))
+        self.visit(np.concatenate([fresh, fresh, others[::2], fresh, others[1::2]]))
+
+    def discount(self, slots: Slots, shares: Floats) -> None:
+        """Keep only a share of what each of some rows says."""
+        add_rows(self.weights, self.rows, slots, shares - 1, self._room)
+        self.rows.alpha[slots] *= shares[:, None]
+        self.rows.weight[slots] *= shares
+
+    def rescale(self) -> None:
+        """Fit the features' scales to the rows, and work out the weights again in the new features."""
+        self.features.rescale(self.numbers[: self.filled : 1 + self.filled // RING])
+        self.encode()
+        for part in self.weights[:3]:
+            part.fill(0)
+        add_rows(self.weights, self.rows, np.arange(self.filled), np.ones(self.filled, np.float32), self._room)
+
+    def encode(self) -> None:
+        """Work out every row's features from its numbers."""
+        self.features.encode(self.numbers[: self.filled], self.rows.dense, self.rows.tiles)
+
+    def _archive(self, slots: Slots) -> None:
+        rows, size = self.rows, len(self.numbers)
+        telling = np.abs(rows.evidence[slots] + rows.silence[slots]) * rows.weight[slots] > _WORTH_KEEPING
+        kept, used = slots[telling], RING + int(self.sizes[1])
+        free = np.arange(used, min(size, used + len(kept)))
+        evicted = self._most_crowded(used, len(kept) - len(free))
+        dropped = np.concatenate([slots[~telling], evicted])
+        self.discount(dropped, np.zeros(len(dropped), np.float32))
+        self.sizes[1] += len(free)
+        for column in (*rows, self.numbers):
+            column[np.concatenate([free, evicted])] = column[kept]
+
+    def _most_crowded(self, used: int, count: int) -> Slots:
+        """Archived slots to give up: among an even sample, those that share their tile with the most others."""
+        if not count:
+            return np.zeros(0, dtype=np.int64)
+        stride = max(1, (used - RING) // (32 * count))
+        sample = np.arange(RING + self.added % stride, used, stride)
+        tiles = self.rows.tiles[sample, 0]
+        crowding = np.bincount(tiles)[tiles] / (self.rows.weight[sample] + 1e-3)
+        return sample[np.argsort(-crowding, kind="stable")[:count]]

@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-
 from goodbot.people.robot.wishes import FAR_M, NEAR_M
 from goodbot.protocols import Learner
 from goodbot.worlds.robot.driving import FRAMES_PER_DECISION

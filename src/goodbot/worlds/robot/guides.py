@@ -13,8 +13,9 @@ class Guide(NamedTuple):
     items: tuple[str, ...] = ("ball",)
 
 
-_HOW = "Press bad while it does the wrong thing. When it gets it right, press good about four times, then rarely."
-_FOLLOW = "Put the ball a metre or two ahead, then to the left, then to the right. Right is facing it and driving."
+_HOW = "Press Bad while it does the wrong thing. When it gets it right, press Good about four times, then rarely."
+_FOLLOW = "Put the ball a metre or two ahead, then to the left, then to the right. Praise facing it and driving."
+_NEAR, _FAR = "nearer than 0.7 m", "further than 1.3 m"
 
 FREE = Guide("Teach the robot anything about the ball and the cylinder.", (_HOW,), ("ball", "cylinder"))
 
@@ -24,41 +25,41 @@ GUIDES = {
         (_HOW, _FOLLOW, "Move the ball every few seconds, and whenever the camera loses it."),
     ),
     "push-pull": Guide(
-        "Teach the robot to approach a far ball and to back away from a near one.",
+        "Teach it to approach a far ball and back away from a near one.",
         (
             _HOW,
-            "Put the ball in view, beyond the outer ring (1.3 m). Right is facing it and driving.",
-            "Put it in view, inside the inner ring (0.7 m). Right is backing away.",
-            "Swap between far and near every few seconds, on both sides. Between the rings, accept either.",
+            f"Put the ball in view, {_FAR}. Praise facing it and driving.",
+            f"Put it {_NEAR}. Praise backing away.",
+            "Swap far and near every few seconds, on both sides. In between, accept either.",
         ),
     ),
     "hide": Guide(
-        "Teach the robot to back away from a near ball and to turn away from a far one.",
+        "Teach it to back away from a near ball and turn from a far one.",
         (
             _HOW,
-            "Put the ball in view, inside the inner ring (0.7 m). Right is backing away.",
-            "Put it in view, beyond the outer ring (1.3 m). Right is turning left, wherever the ball is.",
-            "Swap between near and far every few seconds, on both sides.",
+            f"Put the ball in view, {_NEAR}. Praise backing away.",
+            f"Put it {_FAR}. Praise turning left, wherever the ball is.",
+            "Swap near and far every few seconds, on both sides.",
         ),
     ),
     "alternate": Guide(
-        "Teach the ball and the cylinder separately, and the robot shuttles between them.",
+        "Teach it each item alone, and it will shuttle between them.",
         (
             _HOW,
-            "With the ball alone: beyond the outer ring (1.3 m), right is facing it and driving.",
-            "Inside the inner ring (0.7 m), or with nothing in view, right is turning left.",
+            f"Put the ball alone in view, {_FAR}. Praise facing it and driving.",
+            f"When it is {_NEAR}, or out of view, praise turning left.",
             "Remove the ball, add the cylinder, and teach the same. Swap them a few times.",
-            "Put both down, three metres apart with the robot between them, and watch.",
+            "Put both down, over 3 m apart with the robot between them, and watch.",
         ),
     ),
     "navigate": Guide(
-        "Lure the robot to the cylinder, and it learns to go there without the ball.",
+        "Lure it to the cylinder, and it will go there without the ball.",
         (
             _HOW,
             _FOLLOW,
-            "Once it follows, put the cylinder 1.5 m up from the middle of the room, with the ball at its foot.",
-            "Start a new episode. Press nothing until the robot arrives, then press +4. Do this from both sides.",
-            "Remove the ball, start a new episode, and watch.",
+            "Once it follows, press New episode. Put the cylinder 1.5 m ahead, with the ball at its foot.",
+            "Press New episode, then nothing until it arrives, then Great. Repeat, so that it comes from both sides.",
+            "Remove the ball, press New episode, and watch.",
         ),
     ),
 }

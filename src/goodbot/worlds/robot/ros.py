@@ -27,6 +27,8 @@ class RosTurtleBot(TurtleBot):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(behaviour, render_mode)
+        if behaviour == "navigate":
+            self.guide.append("Before each new episode, pause and carry the robot back to its start.")
         if settings is None:
             raise InputError("A real robot needs settings=FILE. `goodbot robot new FILE --address URL` writes one.")
         self.settings = settings if isinstance(settings, RobotSettings) else load_settings(settings)

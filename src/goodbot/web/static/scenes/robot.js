@@ -64,6 +64,7 @@ function drawRoom(context, scene, [x, y, heading]) {
   context.setLineDash([0.06, 0.06]);
   for (const radius of RINGS_M) context.stroke(circle([x, y], radius));
   context.setLineDash([]);
+  for (const radius of RINGS_M) write(context, `${radius} m`, x, y + radius + 0.13, "center");
 
   context.fillStyle = colour("accent");
   context.fill(circle([x, y], ROBOT_RADIUS_M));

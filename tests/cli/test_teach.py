@@ -85,4 +85,10 @@ def test_a_port_or_folder_in_use_gets_one_line(goodbot_command, tmp_path):
 def test_help_loads_nothing_heavy():
     script = "import sys, goodbot.cli.main; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert not loaded & {"numba", "scipy", "polars", "fastapi", "torch", "matplotlib", "pygame"}
+    assert not loaded & {"numpy", "numba", "scipy", "polars", "fastapi", "torch", "matplotlib", "pygame"}
+
+
+@pytest.mark.parametrize("imports", ["goodbot, gymnasium", "gymnasium, goodbot"])
+def test_the_worlds_are_registered_in_either_order_of_import(imports):
+    script = f"import {imports}; gymnasium.make('goodbot/FourRooms-v0').reset()"
+    subprocess.run([sys.executable, "-W", "error", "-c", script], check=True)

@@ -88,4 +88,6 @@ def run_course(
             print(report(progress.learner) if report else evaluate(course.env, progress.learner, seed=course.seed + 1))
         path = data / f"lesson-{number}.safetensors"
         progress.learner.save(path)
+        if getattr(progress.learner, "policy", None):
+            print(f"This corrects another policy, so load it with load_learner(path, policy={str(course.policy)!r}).")
         print(f"Policy: {path}")

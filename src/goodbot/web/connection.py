@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -29,6 +30,7 @@ class Connection:
         self._socket = socket
         self._finish = finish
         self._loop = asyncio.get_running_loop()
+        self._loop_thread = threading.get_ident()
         self._queue: deque[str | bytes | None] = deque()
         self._unsent_frame: str | bytes | None = None
         self._ready = asyncio.Event()
@@ -87,6 +89,9 @@ class Connection:
             self.send({"type": "refused", "id": _id_in(text), "reason": reason})
 
     def _soon(self, call: Callable[[Any], None], item: str | bytes | None) -> None:
+        if threading.get_ident() == self._loop_thread:
+            call(item)
+            return
         with suppress(RuntimeError):  # The loop has closed, and the page with it.
             self._loop.call_soon_threadsafe(call, item)
 

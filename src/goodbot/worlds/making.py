@@ -24,7 +24,7 @@ def make_env(env_id: str, arguments: Mapping[str, Any] | None = None) -> gym.Env
             if module:
                 import_module(module)
             spec = _find(name)
-            creator = spec.entry_point
+            creator: Any = spec.entry_point
             if isinstance(creator, str):
                 creator = gym.envs.registration.load_env_creator(creator)
             if "rgb_array" in getattr(creator, "metadata", {}).get("render_modes", ()):

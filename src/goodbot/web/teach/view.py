@@ -45,7 +45,7 @@ class View:
             return {**frame, "scene": self._drawable.scene()}, None
         if self._renders:
             try:
-                return frame, _jpeg(lesson.env.render())
+                return frame, jpeg(lesson.env.render())
             except Exception as error:
                 self._renders = False
                 self.notice = f"It cannot draw itself ({one_line(error)}), so here is what it senses."
@@ -58,7 +58,7 @@ class View:
     def action_name(self, action: Any) -> str:
         """A Discrete action's name, or any other's numbers."""
         if isinstance(self._action_space, gym.spaces.Discrete):
-            return self.briefing.action_names[action - self._action_space.start]
+            return self.briefing.action_names[int(action - self._action_space.start)]
         return ", ".join(f"{number:+.2f}" for number in self._action_vector(action)[:6])
 
     def odds(self) -> list[tuple[int, float]]:
@@ -105,7 +105,7 @@ def credit_message(heard: Heard) -> dict[str, Any]:
     }
 
 
-def _jpeg(picture: Any) -> bytes:
+def jpeg(picture: Any) -> bytes:
     stride = -(-max(picture.shape[:2]) // MAX_PICTURE_SIDE)
     pixels = np.ascontiguousarray(picture[::stride, ::stride, :3], dtype=np.uint8)
     encoded: bytes = simplejpeg.encode_jpeg(pixels, quality=85, colorsubsampling="420", fastdct=True)

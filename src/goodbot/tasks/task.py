@@ -60,12 +60,16 @@ class Task:
         """What went wrong in a step that really ran, if anything did."""
         return None
 
-    def around(self, obs: Any) -> Model | None:
-        """A small model that starts from an observation which `model` does not hold."""
-        return None
+    def around(self, obs: Any) -> Model:
+        """A small model that starts from an observation which `model` does not hold, if it can leave any out."""
+        raise NotImplementedError
 
     def shuffled(self, rng: np.random.Generator) -> "Task | None":
         """The same task with everything in other places, if the world has other layouts."""
+        return None
+
+    def restocked(self, but: set[str]) -> "Task | None":
+        """The same task with what has gone missing put back, apart from these things; `None` if there is no more."""
         return None
 
     def contents(self) -> list[str]:

@@ -10,6 +10,7 @@ class Action(NamedTuple):
     """An action, such as "chop tomato": its `verb`, the `thing` it handles, and how a story tells it (`doing`).
 
     `after` is the action that a person takes for granted: whoever says "chop a tomato" means it to be fetched too.
+    `makes` is the thing that comes of it.
     """
 
     name: str
@@ -17,6 +18,7 @@ class Action(NamedTuple):
     verb: str = ""
     thing: str | None = None
     after: str | None = None
+    makes: str | None = None
 
 
 class Trouble(NamedTuple):

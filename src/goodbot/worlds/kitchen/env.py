@@ -72,7 +72,7 @@ class Kitchen(gym.Env[NDArray[np.int64], Any]):
         return {
             "kind": "kitchen",
             "width": layout.shape[1],
-            "height": layout.shape[0],
+            "height": layout.shape[0] + 1,  # The tray is drawn below the room.
             "floor": [[x, y] for y, x in sorted(layout.floor)],
             "coverings": [[x, y, name] for (y, x), name in layout.coverings.items()],
             "stations": [[x, y, name] for (y, x), name in layout.stations.items()],

@@ -15,8 +15,18 @@ from goodbot.tasks.search import WON, distances, nearest
 from goodbot.tasks.task import Model, Task
 from goodbot.tasks.vocabulary import Action, Trouble, listed
 from goodbot.worlds.kitchen import dynamics
-from goodbot.worlds.kitchen.layout import BOARD, DIRECTIONS, HATCH, OVEN, Design, Ingredients, Square, neighbours
-from goodbot.worlds.kitchen.words import kitchen_vocabulary, product_of
+from goodbot.worlds.kitchen.layout import (
+    BOARD,
+    DIRECTIONS,
+    HATCH,
+    OVEN,
+    Design,
+    Ingredients,
+    Layout,
+    Square,
+    neighbours,
+)
+from goodbot.worlds.kitchen.words import kitchen_vocabulary
 
 MAX_STATES = 1_500_000
 MAX_TRANSITIONS = 24_000_000
@@ -141,10 +151,14 @@ class KitchenTask(Task):
         return None if number is None else self.vocabulary.troubles[number]
 
     def shuffled(self, rng: np.random.Generator) -> Task:
-        other = KitchenTask(replace(self.design, changed=self.layout.shuffled(rng)))
-        # The order of the spare items follows the map, and the robot's routine is numbered by that order.
-        other.routine = tuple(other.vocabulary.action_numbers[self.vocabulary.actions[a].name] for a in self.routine)
-        return other
+        return self._rearranged(self.layout.shuffled(rng))
+
+    def restocked(self, but: set[str]) -> Task | None:
+        training, items = self.design.training.items, self.layout.items
+        lacking = Counter(training.values()) - Counter(items.values())
+        bare = sorted(self.layout.in_reach - self.layout.floor - items.keys() - self.layout.stations.keys())
+        back = dict(zip(bare, (item for item in lacking.elements() if item not in but), strict=False))
+        return self._rearranged(replace(self.layout, items={**items, **back})) if back else None
 
     def contents(self) -> list[str]:
         counts = Counter(item for square, item in self.layout.items.items() if square in self.layout.in_reach)
@@ -155,8 +169,24 @@ class KitchenTask(Task):
         placed = {**self.layout.items, **self.layout.stations}
         reachable = {name for square, name in placed.items() if square in self.layout.in_reach}
         beyond = [name for name in dict.fromkeys(placed.values()) if name not in reachable]
-        cause = f"it cannot reach the {listed(beyond, 'or')}" if beyond else "something is lacking or the way is barred"
+
+        def can_get(item: str, depth: int = 0) -> bool:
+            parts = self.layout.baked.get(item) or (((raw,),) if (raw := self.design.chopped.get(item)) else ())
+            makeable = depth < 5 and parts and all(any(can_get(x, depth + 1) for x in part) for part in parts)
+            return item in reachable or bool(makeable)
+
+        wanted = [part for dish in (*self.layout.baked.values(), *self.layout.recipes.values()) for part in dish]
+        lacking = [" or ".join(part) for part in wanted if not any(map(can_get, part))]
+        jobs = [action for action in self.vocabulary.actions if action.verb in ("deliver", "bake") or action.after]
+        lacking += [str(station) for station in dict.fromkeys(map(self.station, jobs)) if station not in reachable]
+        cause = f"there is no {lacking[0]}" if lacking else "there is too little of something, or the way is barred"
+        cause = f"it cannot reach the {listed(beyond, 'or')}" if beyond else cause
         return f"One cook cannot finish {self.name}: {cause}."
+
+    def _rearranged(self, layout: Layout) -> Task:
+        other = KitchenTask(replace(self.design, changed=layout), max_states=self._max_states)
+        other.routine = self.routine
+        return other
 
     def _piles(self, items: Any, in_reach: frozenset[Square]) -> dict[tuple[str, Square | None], list[Square]]:
         """A robot that finds its own way treats all of an item as one pile."""
@@ -178,7 +208,7 @@ class KitchenTask(Task):
                 return dynamics.MAKE, things.index(thing), self.layout.baked[thing]
             case "deliver":
                 return dynamics.DELIVER, len(things) + 1 + list(self._orders).index(thing), self.layout.recipes[thing]
-        return dynamics.MAKE, things.index(product_of(self.design, action)), ((thing,),)
+        return dynamics.MAKE, things.index(str(action.makes)), ((thing,),)
 
     def _explore(self, start: int, room: int) -> Model:
         shape = room, len(self.vocabulary.actions), 1

@@ -7,7 +7,7 @@ from goodbot.worlds.kitchen.layout import DIRECTIONS, Design
 def kitchen_vocabulary(design: Design) -> Vocabulary:
     """Jobs come in the order of the recipes, which is the order in which the robot prefers to do them."""
     layouts = design.training, design.changed
-    shelved = dict.fromkeys(item for layout in layouts for item in layout.items.values())
+    shelved = sorted({item for layout in layouts for item in layout.items.values()})
     things: dict[str, None] = {}
     jobs: list[Action] = []
 
@@ -20,11 +20,11 @@ def kitchen_vocabulary(design: Design) -> Vocabulary:
         if raw := design.chopped.get(thing):
             include(raw)
             verb, doing = _cut(design, thing)
-            jobs.append(Action(f"{verb} {raw}", f"{doing} {raw}", verb, raw, after=f"fetch {raw}"))
+            jobs.append(Action(f"{verb} {raw}", f"{doing} {raw}", verb, raw, after=f"fetch {raw}", makes=thing))
         if thing in design.training.baked:
             for item in (item for layout in layouts for choices in layout.baked[thing] for item in choices):
                 include(item)
-            jobs.append(Action(f"bake {thing}", f"Baking {thing}", "bake", thing))
+            jobs.append(Action(f"bake {thing}", f"Baking {thing}", "bake", thing, makes=thing))
 
     for dish in dict.fromkeys(design.orders):
         for item in (item for layout in layouts for choices in layout.recipes[dish] for item in choices):
@@ -33,7 +33,7 @@ def kitchen_vocabulary(design: Design) -> Vocabulary:
     for thing in (*shelved, *(product for product, raw in design.chopped.items() if raw in shelved)):
         include(thing)
 
-    coverings = dict.fromkeys(name for layout in layouts for name in layout.coverings.values())
+    coverings = sorted({name for layout in layouts for name in layout.coverings.values()})
     troubles = [
         *(Trouble(f"no {x}", "missing", f"look for {x} when there is none", f"There was no {x}.", x) for x in things),
         *(Trouble(f"{x} not on tray", "outcome", f"cook without {x}", f"I had no {x} on my tray.") for x in things),
@@ -45,12 +45,6 @@ def kitchen_vocabulary(design: Design) -> Vocabulary:
         return Vocabulary(tuple(jobs), tuple(troubles), tuple(things), synonyms=design.synonyms)
     actions = (*jobs, *map(move, DIRECTIONS))
     return Vocabulary(actions, tuple(troubles), tuple(things), ("row", "column"), design.synonyms, layouts[0].shape)
-
-
-def product_of(design: Design, action: Action) -> str:
-    """What a cutting action makes."""
-    made = (product for product, raw in design.chopped.items() if raw == action.thing)
-    return next(product for product in made if _cut(design, product)[0] == action.verb)
 
 
 def _cut(design: Design, product: str) -> tuple[str, str]:

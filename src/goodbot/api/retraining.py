@@ -1,0 +1,47 @@
+"""Going on with a Stable-Baselines3 model's training, inside a shield."""
+
+import io
+import json
+import sys
+import zipfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from goodbot.errors import import_extra
+from goodbot.learners.trained import is_zip
+from goodbot.workflows.repair.trying import RUNS, Retrain
+
+
+def retrainer(policy: Any, steps: int) -> Retrain | None:
+    """For a model or its zip. `None` for any other policy, and for one that needs its `VecNormalize`."""
+    base_class = sys.modules.get("stable_baselines3.common.base_class")
+    live = base_class is not None and isinstance(policy, base_class.BaseAlgorithm)
+    if not (steps and (live or is_zip(policy))):
+        return None
+    saved = io.BytesIO() if live else io.BytesIO(Path(policy).read_bytes())
+    if live:
+        policy.save(saved)
+    facts = json.loads(zipfile.ZipFile(saved).read("data"))
+    algorithm = type(policy) if live else _algorithm(facts)
+    if algorithm is None or facts.get("_last_original_obs") is not None:
+        return None
+    return partial(_retrain, algorithm, saved.getvalue(), steps)
+
+
+def _algorithm(facts: dict[str, Any]) -> Any:
+    """A zip does not name its algorithm, but its policy's module and its settings tell the three apart."""
+    module = facts["policy_class"].get("__module__", "")
+    if module == "stable_baselines3.dqn.policies":
+        return import_extra("stable_baselines3", "deep").DQN
+    if module == "stable_baselines3.common.policies" and "cg_max_steps" not in facts:
+        return getattr(import_extra("stable_baselines3", "deep"), "PPO" if "clip_range" in facts else "A2C")
+    return None
+
+
+def _retrain(algorithm: Any, saved: bytes, steps: int, env: gym.Env[Any, Any]) -> Any:
+    # The seed lies beyond those of the runs on which the result is judged.
+    model = algorithm.load(io.BytesIO(saved), env=env, device="cpu", verbose=0, tensorboard_log=None, seed=RUNS)
+    return model.learn(steps, reset_num_timesteps=False)

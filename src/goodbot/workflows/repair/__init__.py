@@ -1,0 +1,1 @@
+"""Repair: find a failure, ask a person, check their answer, and recover."""

@@ -22,6 +22,8 @@ Values = NDArray[np.float32]
 _LARGEST_TABLE = 2**18
 _LARGEST_TILING = 2**12
 _MOST_INPUTS = 768
+# How much of what is learned about a continuous observation stays with it, and does not spread along each axis.
+_JOINT_SHARE = 0.25
 # A Box whose bounds reach this far from 0 is taken to have no real bounds, and is tiled on an asinh scale.
 _MEANINGLESS = 1000.0
 _ASINH_UNIT, _ASINH_REACH, _ASINH_TILES = 0.05, 16.0, 3.0
@@ -97,11 +99,12 @@ class Tiles:
             self._inputs = self._inputs[np.unique(self._pools, return_index=True)[1]]
             self._pool_sizes = np.bincount(self._pools)
             self._inputs["levels"][self._pool_sizes > 1] = 0
-        families = {"joint": self._joint(), "separate": self._separate()}
-        chosen = list(families.values()) if kind == "auto" else [families[kind]]
-        shares = [1 / (len(chosen) * len(family)) for family in chosen for _ in family]
-        self.values = np.sqrt(shares).astype(np.float32)
-        self._lay_out([tiling for family in chosen for tiling in family])
+        usual = 0.5 if self._inputs["levels"].all() else _JOINT_SHARE
+        joint_share = {"auto": usual, "joint": 1.0, "separate": 0.0}[kind]
+        families = [(self._joint(), joint_share), (self._separate(), 1 - joint_share)]
+        shares = [(tiling, share / len(family)) for family, share in families if share for tiling in family]
+        self.values = np.sqrt([share for _, share in shares]).astype(np.float32)
+        self._lay_out([tiling for tiling, _ in shares])
 
     def _joint(self) -> list[_Tiling]:
         continuous = int((self._inputs["levels"] == 0).sum())
@@ -110,9 +113,13 @@ class Tiles:
         return [_Tiling(list(range(len(self._inputs))), tiles, copy, copies) for copy in range(copies)]
 
     def _separate(self) -> list[_Tiling]:
-        most = 8 if len(self._inputs) <= 8 else 4 if len(self._inputs) <= 32 else 1
-        copies = np.where(self._inputs["levels"] > 0, 1, most).tolist()
-        return [_Tiling([index], 4, copy, count) for index, count in enumerate(copies) for copy in range(count)]
+        """Ever finer halvings of each number. The first presses then teach in broad strokes, and later ones refine."""
+        halvings = (2, 4, 8, 16) if len(self._inputs) <= 64 else (4,)
+        return [
+            _Tiling([index], tiles, 0, 1)
+            for index, levels in enumerate(self._inputs["levels"])
+            for tiles in ((levels,) if levels else halvings)
+        ]
 
     def _lay_out(self, tilings: list[_Tiling]) -> None:
         cuts: list[tuple[int, float, float, int]] = []

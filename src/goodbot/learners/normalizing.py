@@ -29,7 +29,9 @@ class Statistics(NamedTuple):
             )
             for key, (mean, deviation) in self.scales.items()
         }
-        return normal[None] if None in normal else {**obs, **normal} if normal else obs
+        if not normal or None in normal:
+            return normal.get(None, obs)
+        return {**obs, **normal}
 
     def as_bytes(self) -> bytes:
         """The numbers, for a hash."""

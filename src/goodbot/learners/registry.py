@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from gymnasium import Space
+from gymnasium.spaces import Box
 
 from goodbot.errors import InputError, one_line
 from goodbot.learners.files import read_file, unpack
@@ -24,6 +25,8 @@ METHODS = {
     "advise": "advise:Advise",
     "sabl": "sabl:Sabl",
     "i-sabl": "sabl:InferringSabl",
+    "deep-tamer": "deep.tamer:DeepTamer",
+    "deep-coach": "deep.coach:DeepCoach",
 }
 DEFAULT_METHOD = "heed"
 
@@ -70,7 +73,9 @@ def make_learner(
         if method != "heed":
             raise InputError(f"The method {method!r} cannot start from this policy. Leave the method out to use Heed.")
         settings["policy"] = policy
-    return learner_class(method)(observation_space, action_space, seed=seed, **settings)
+    continuous = method == "coach" and isinstance(action_space, Box)
+    kind = learner_class("goodbot.learners.gaussian_coach:GaussianCoach" if continuous else method)
+    return kind(observation_space, action_space, seed=seed, **settings)
 
 
 def load_learner(path: str | PathLike[str], policy: Any = None) -> Any:

@@ -17,10 +17,11 @@ from goodbot.learners.heed.options import BoxOptions, DiscreteOptions
 from goodbot.learners.heed.recent import KEPT, NO_ROW
 from goodbot.learners.heed.tilings import Map
 from goodbot.learners.trained import TrainedPolicy
+from goodbot.learners.views import copy_into
+from goodbot.learners.whims import Whims
 from goodbot.records import Credit, Press, Step, TrainerEstimate
 
 SHARPNESS = (1.0, 4.0)
-WHIM_S = 0.5
 
 
 class Heed(BaseLearner):
@@ -52,7 +53,7 @@ class Heed(BaseLearner):
         self._listener = Listener(self._memory, self._choices.size, self.seed)
         self._map = Map(self._features.tilings.groups, self._choices.size, layout)
         self._strides = self._features.tilings.cuts[: self._features.size, 3] if len(self._map.groups) else None
-        self._whim, self._whim_until_s, self._whim_step = np.zeros(self._choices.size), -math.inf, -1
+        self._whims = Whims()
         if not Heed._warm:
             Heed._warm = True
             _compile()
@@ -103,13 +104,11 @@ class Heed(BaseLearner):
         return SHARPNESS[0] + trust * (SHARPNESS[1] - SHARPNESS[0])
 
     def _act(self, x: Vector, allowed: Any) -> Any:
-        """Sample the policy. The same noise serves for a moment, so that a trial lasts long enough to be judged."""
+        """Sample the policy, by adding Gumbel noise to its preferences."""
         now_s = self._listener.recent.shown_at_s.item((self.steps_seen - 1) % KEPT)
-        if not (self.steps_seen == self._whim_step + 1 and 0 < self._whim_until_s - now_s <= WHIM_S):
-            self._whim, self._whim_until_s = self.rng.gumbel(size=len(self._whim)), now_s + WHIM_S
-        self._whim_step = self.steps_seen
+        noise = self._whims.at(self.steps_seen, now_s, lambda: self.rng.gumbel(size=self._choices.size))
         preferences, advice = self._preferences(x, allowed)
-        return self._choices.choose(preferences * self._sharpness() + self._whim, advice)
+        return self._choices.choose(preferences * self._sharpness() + noise, advice)
 
     def _best(self, x: Vector, allowed: Any) -> Any:
         return self._choices.choose(*self._preferences(x, allowed))
@@ -157,10 +156,6 @@ class Heed(BaseLearner):
 
     def _restore(self, arrays: Arrays, steps_seen: int) -> None:
         added, archived = sizes = arrays["memory.sizes"]
-        stored = self._stored(steps_seen, sizes)
-        for name, own in stored.items():
-            if arrays[name].shape != own.shape or arrays[name].dtype != own.dtype:
-                raise ValueError(f"{name} has the wrong shape")
         person = {name.removeprefix("person."): array for name, array in arrays.items()}
         groups = arrays["map.groups"]
         if not (
@@ -172,8 +167,7 @@ class Heed(BaseLearner):
             and (arrays["memory.unit"] > 0).all()
         ):
             raise ValueError("its numbers are not valid")
-        for name, own in stored.items():
-            own[...] = arrays[name]
+        copy_into(self._stored(steps_seen, sizes), arrays)
         self._memory.encode()
 
 

@@ -18,7 +18,7 @@ _DERIVED = ("dense", "tiles")
 class Memory:
     """Rows are numbered as they come, and the latest have the slot `row % RING`. Older ones move to an archive.
 
-    A full archive gives up steps from the places that have the most, so a rare lesson is never pushed out by a long one.
+    A full archive gives up steps from the places that have the most, so a long lesson never displaces a rare one.
     """
 
     def __init__(self, features: Features, options: int, width: int) -> None:

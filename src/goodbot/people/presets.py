@@ -5,9 +5,11 @@ from typing import Any
 import gymnasium as gym
 
 from goodbot.people.judges import RightOrWrong
+from goodbot.people.lure import LureTrainer
 from goodbot.people.targets import world_target
 from goodbot.people.trainer import Habits, SimulatedTrainer
 from goodbot.protocols import Trainer
+from goodbot.worlds.lure import LureRooms
 
 PERFECT = Habits()
 ATTENTIVE = Habits(praise_rate=0.6, blame_rate=0.9, error_rate=0.05, delay_s=0.45, delay_spread=0.3, rest_s=0.45)
@@ -27,4 +29,6 @@ PRESETS = {
 
 def trainer_for(env: gym.Env[Any, Any], seed: int = 0, target: Any = None, habits: Habits = ATTENTIVE) -> Trainer:
     """A late and sometimes mistaken trainer who wants a target: by default the world's own, or its optimal policy."""
+    if target is None and isinstance(env.unwrapped, LureRooms):
+        return LureTrainer(env.unwrapped, habits, seed)
     return SimulatedTrainer(RightOrWrong(world_target(env) if target is None else target), habits, seed)

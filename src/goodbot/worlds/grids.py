@@ -42,6 +42,13 @@ _COLOURS = {
 }
 
 
+def checked_move(action: Any) -> int:
+    """An action as an index of `MOVES`."""
+    if action not in (0, 1, 2, 3):
+        raise InputError(f"A grid's actions are 0 (up), 1 (right), 2 (down) and 3 (left), not {action}.")
+    return int(action)
+
+
 class Board(gym.Env[Any, Any]):
     """A map of cells with an agent on it: what every grid world has, whatever its rules."""
 
@@ -49,8 +56,11 @@ class Board(gym.Env[Any, Any]):
     action_names: ClassVar[list[str]] = ["up", "right", "down", "left"]
     pace = Pace(1.25)
 
-    def __init__(self, rows: Sequence[str], render_mode: str | None) -> None:
+    def __init__(self, rows: Sequence[str], time_limit: int, render_mode: str | None) -> None:
+        if not (isinstance(time_limit, int) and time_limit >= 1):
+            raise InputError(f"A grid's time_limit is a whole number of steps, 1 or more, not {time_limit!r}.")
         self.render_mode = render_mode
+        self.time_limit, self.elapsed = time_limit, 0
         self.rows = [row.replace("S", ".") for row in rows]
         self.cells = [(x, y) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark not in "# "]
         self.index_of = {cell: index for index, cell in enumerate(self.cells)}
@@ -67,6 +77,15 @@ class Board(gym.Env[Any, Any]):
         """Where a move leads. A wall leaves the agent where it is."""
         (x, y), (dx, dy) = self.cells[state], MOVES[action]
         return self.index_of.get((x + dx, y + dy), state)
+
+    def observation_of(self, state: int) -> Any:
+        """What the agent observes in a state."""
+        return state
+
+    def arrow_cells(self) -> list[tuple[int, int, Any]]:
+        """The x, y and observation of each cell in which the agent has a choice to make."""
+        choosing = (state for state in range(len(self.cells)) if self.mark(state) not in "GX")
+        return [(*self.cells[state], self.observation_of(state)) for state in choosing]
 
     def scene(self) -> dict[str, Any]:
         """The map and the agent's cell, for the page to draw."""
@@ -114,11 +133,9 @@ class GridWorld(Board):
     ) -> None:
         if len({len(row) for row in rows}) != 1 or "".join(rows).count("S") != 1 or set("".join(rows)) - set("S.#~GX "):
             raise InputError("A grid needs rows of one length, made of S . # ~ G X and spaces, with exactly one S.")
-        if not (0 <= slip <= 1 and time_limit >= 1):
-            raise InputError(f"A grid needs slip from 0 to 1 and a time_limit of 1 or more, not {slip}, {time_limit}.")
-        super().__init__(rows, render_mode)
-        self.time_limit = time_limit
-        self._elapsed = 0
+        if not 0 <= slip <= 1:
+            raise InputError(f"A grid's slip is a chance from 0 to 1, not {slip}.")
+        super().__init__(rows, time_limit, render_mode)
         self._coordinates = coordinates
         states = range(len(self.cells))
         corner = np.array([len(rows[0]) - 1, len(rows) - 1], dtype=np.float32)
@@ -146,32 +163,25 @@ class GridWorld(Board):
         """What the agent observes in a state of `P`."""
         return np.array(self.cells[state], dtype=np.float32) if self._coordinates else state
 
-    def arrow_cells(self) -> list[tuple[int, int, Any]]:
-        """The x, y and observation of each cell in which the agent has a choice to make."""
-        choosing = (state for state in self.P if self.mark(state) not in "GX")
-        return [(*self.cells[state], self.observation_of(state)) for state in choosing]
-
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Go back to the start."""
         super().reset(seed=seed)
         # Gymnasium's toy-text worlds draw once for each reset and step. Doing the same lets one compiled loop run both.
         self.np_random.random()
-        self.state, self._elapsed = self.start, 0
+        self.state, self.elapsed = self.start, 0
         return self.observation_of(self.state), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Draw an outcome from `P`."""
-        outcomes = self.P[self.state].get(int(action))
-        if outcomes is None:
-            raise InputError(f"A grid's actions are 0 (up), 1 (right), 2 (down) and 3 (left), not {action}.")
+        outcomes = self.P[self.state][checked_move(action)]
         draw = self.np_random.random()
         for outcome in outcomes:
             draw -= outcome[0]
             if draw < 0:
                 break
         _, self.state, reward, terminated = outcome
-        self._elapsed += 1
-        return self.observation_of(self.state), reward, terminated, self._elapsed >= self.time_limit, {}
+        self.elapsed += 1
+        return self.observation_of(self.state), reward, terminated, self.elapsed >= self.time_limit, {}
 
 
 class FourRooms(GridWorld):

@@ -1,0 +1,69 @@
+"""Files that people write: reading them, and naming the key that is wrong."""
+
+import difflib
+import tomllib
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from goodbot.errors import InputError
+
+MAX_BYTES = 1_000_000
+
+Parsed = TypeVar("Parsed")
+
+
+class Fields(BaseModel):
+    """A table of settings. An unknown key is refused, since a misspelt one would otherwise do nothing."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, data: Any, within: str = "") -> Self:
+        """The fields in `data`, or an `InputError` about the first that is wrong. Lists are counted from 1."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        path = [str(part + 1) if isinstance(part, int) else part for part in first["loc"] if part != "[key]"]
+        what = first["msg"].removeprefix("Value error, ").rstrip(".")
+        if first["type"] == "extra_forbidden":
+            schema = cls.model_json_schema()
+            known = [
+                key for table in (schema, *schema.get("$defs", {}).values()) for key in table.get("properties", ())
+            ]
+            close = difflib.get_close_matches(path[-1], known, n=1)
+            if close == path[-1:]:
+                what = "this key belongs in another table. A key is in the nearest [table] above it"
+            elif close:
+                what = f"there is no such key. Write {close[0]!r}"
+            else:
+                what = "there is no such key. " + ("Remove it" if path[1:] else f"Use {', '.join(cls.model_fields)}")
+        elif first["type"] == "missing":
+            what = "this key is missing. Add it"
+        where = ".".join(filter(None, [within, *path]))
+        raise InputError(f"{where}: {what}." if where else f"{what}.")
+
+
+def read_document(path: str | PathLike[str], parse: Callable[[str], Parsed], max_bytes: int = MAX_BYTES) -> Parsed:
+    """Parse a UTF-8 file's text. Every failure, `parse`'s `InputError` included, is one line that names the file."""
+    try:
+        if Path(path).stat().st_size > max_bytes:
+            raise InputError(f"The file is over {max_bytes // 1000:,} kB. Check that it is the right one.")
+        return parse(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+
+
+def read_toml(path: str | PathLike[str], build: Callable[[dict[str, Any]], Parsed]) -> Parsed:
+    """What `build`, such as a `Fields.checked`, makes of a TOML file."""
+    return read_document(path, lambda text: build(tomllib.loads(text)))

@@ -27,6 +27,12 @@ class Shield:
     """The action to take when nothing is allowed. Without one, the episode stops."""
     limit: float | None = None
     """The number that a calibration tunes, if the shield has one."""
+    policy: Any = None
+    """On a shield that `goodbot.calibrate` or `goodbot.repair` returned: the policy to run inside it."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves the policy behind, since it may be large or not pickle."""
+        return {name: value for name, value in vars(self).items() if name != "policy"}
 
     def bind(self, env: gym.Env[Any, Any]) -> None:
         """Read what is needed from the environment. Raises `InputError` if the shield does not fit it."""

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Hashable, Iterable
+from copy import copy
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -86,6 +87,14 @@ class Calibration:
         self._values += shown.tolist()
         self._ratings += given.tolist()
         self._state = None
+
+    def after(self, ratings: int) -> Self:
+        """A calibration that has been told only the first so many of this one's ratings."""
+        earlier = copy(self)
+        earlier._values, earlier._ratings = self._values[:ratings], self._ratings[:ratings]
+        earlier._raters, earlier._state = self._raters[:ratings], None
+        earlier._rater_numbers = dict(list(self._rater_numbers.items())[: max(earlier._raters, default=0) + 1])
+        return earlier
 
     @property
     def ratings(self) -> int:

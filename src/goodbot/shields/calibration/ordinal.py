@@ -77,7 +77,9 @@ class Ordinal:
             # At an end, only answers from elsewhere can tell a limit out of range from a reversed direction.
             return asked * 0.618 % 1
         posterior = self._posterior
-        safe = _crossings(posterior.knots, posterior.curve - posterior.cuts[:, self._fine - 1, None] - 1.28 * self._noise)
+        safe = _crossings(
+            posterior.knots, posterior.curve - posterior.cuts[:, self._fine - 1, None] - 1.28 * self._noise
+        )
         reach = max(abs(np.median(safe) - self.estimate), np.std(self._limits))
         # Answers from far away say most about the limit only if the model is right, so few asks may go there.
         reach *= 1 if asked % 5 == 4 else 0.5

@@ -9,7 +9,8 @@ import numpy as np
 
 from goodbot.records import Pace
 from goodbot.shields.wrapper import Shielded
-from goodbot.workflows.calibrate.study import Limit, Trial
+from goodbot.workflows.calibrate.limit import Limit
+from goodbot.workflows.calibrate.study import Trial
 
 Performer = Callable[[Any, Sequence[float]], Any]
 """Chooses an action from an observation and the limits in force."""
@@ -39,14 +40,19 @@ class Clip(NamedTuple):
     shown: float | None
 
 
+def shielded(env: gym.Env[Any, Any], limits: Sequence[Limit]) -> Shielded:
+    """The world inside the limits' shields. A range that a shield cannot take is refused here, before anyone rates."""
+    result = Shielded(env, [limit.at(limit.low) for limit in limits])
+    for index, limit in enumerate(limits):
+        result.set_limit(limit.high, index)
+    return result
+
+
 class Studio:
     """Runs a policy inside the study's shields. Use it from one thread at a time."""
 
-    def __init__(self, env: gym.Env[Any, Any], limits: Sequence[Limit], performer: Performer, pace: Pace) -> None:
-        self.env = Shielded(env, [limit.at(limit.low) for limit in limits])
-        self._limits, self._performer, self._pace = limits, performer, pace
-        for index, limit in enumerate(limits):
-            self.env.set_limit(limit.high, index)  # A range that the shield cannot take is refused before anyone rates.
+    def __init__(self, env: Shielded, limits: Sequence[Limit], performer: Performer, pace: Pace) -> None:
+        self.env, self._limits, self._performer, self._pace = env, limits, performer, pace
 
     def choose(self, trial: Trial) -> Take:
         """Of a few episodes, the first that shows the value asked about, or else the one that comes nearest."""

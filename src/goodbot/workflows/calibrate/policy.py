@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,6 +20,15 @@ FORMAT = "goodbot limit policy 1"
 OBSERVATION_CLIP = 10.0
 
 
+def is_limit_policy(policy: Any) -> bool:
+    """Whether this is the path of a file that `LimitPolicy.save` wrote."""
+    try:
+        with safe_open(fspath(policy), "numpy") as file:  # type: ignore[no-untyped-call, unused-ignore]
+            return bool((file.metadata() or {}).get("format") == FORMAT)
+    except (TypeError, OSError, SafetensorError):
+        return False
+
+
 class LimitPolicy:
     """`policy(obs, limits)` is the likeliest action. Run it inside the shields: it may propose what they forbid.
 
@@ -27,12 +36,12 @@ class LimitPolicy:
     """
 
     def __init__(self, arrays: dict[str, NDArray[Any]], spaces: Sequence[gym.Space[Any]], ranges: Ranges) -> None:
-        self._arrays, self._ranges = arrays, [(low, high) for low, high in ranges]
+        self._arrays, self.ranges = arrays, [(low, high) for low, high in ranges]
         self.observation_space, self.action_space = spaces
         self._layers = [(arrays[f"weight{index}"], arrays[f"bias{index}"]) for index in range(len(arrays) // 2 - 1)]
 
     def __call__(self, obs: Any, limits: Sequence[float]) -> Any:
-        seen = conditioned(self.observation_space, obs, limits, self._ranges)
+        seen = conditioned(self.observation_space, obs, limits, self.ranges)
         units = ((seen - self._arrays["mean"]) / self._arrays["sd"]).clip(-OBSERVATION_CLIP, OBSERVATION_CLIP)
         for weight, bias in self._layers[:-1]:
             units = np.tanh(weight @ units + bias)
@@ -43,7 +52,7 @@ class LimitPolicy:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a safetensors file, whole or not at all."""
-        header = {"spaces": [describe(self.observation_space), describe(self.action_space)], "ranges": self._ranges}
+        header = {"spaces": [describe(self.observation_space), describe(self.action_space)], "ranges": self.ranges}
         partial = Path(f"{path}.partial")
         partial.write_bytes(save(self._arrays, {"format": FORMAT, "header": json.dumps(header)}))
         partial.replace(path)

@@ -1,55 +1,19 @@
 """The one calibration loop: choose what to show, take the answer, keep both in the log."""
 
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from copy import deepcopy
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from goodbot.errors import InputError
 from goodbot.protocols import LessonLog
 from goodbot.records import Event
 from goodbot.shields.calibration import Calibration
-from goodbot.shields.files import Shields, as_shields, shield_from_data
 from goodbot.shields.shield import Shield
+from goodbot.workflows.calibrate.limit import Limit
+from goodbot.workflows.calibrate.scales import page_labels
 
-
-@dataclass(frozen=True)
-class Limit:
-    """A shield to calibrate, the range of its limit, and whether "higher" or "lower" values are safer.
-
-    `question` is put to the raters. `gauge` reads from a step's `info` the quantity that the limit bounds, such as the
-    distance to the nearest person; clips then show the moment at which it is least safe. Without one they show the
-    first moment at which the shield acts.
-    """
-
-    shield: Shields
-    low: float
-    high: float
-    safer: str
-    question: str = "How safe was that?"
-    unit: str = ""
-    gauge: Callable[[Mapping[str, Any]], float] | None = None
-
-    def at(self, value: float) -> Shield:
-        """A copy of the shield, with its limit set."""
-        shields = as_shields(self.shield)
-        if len(shields) != 1:
-            raise InputError(f"A limit belongs to one shield, not {len(shields)}. Give each its own file and range.")
-        shield = deepcopy(shields[0])
-        shield.set_limit(value)
-        return shield
-
-    def deployed(self, calibration: Calibration) -> Shield:
-        """The shield at the calibration's safe value. Raises `InputError` if the ratings do not support one."""
-        summary = calibration.summary()
-        if summary["problem"] or not summary["ratings"]:
-            raise InputError(f"There is no shield to export. {summary['problem'] or 'Nothing has been rated yet.'}")
-        shield = self.at(summary["safe_value"])
-        data = shield.to_data()
-        del summary["problem"]
-        return shield_from_data(data | {"about": summary}) if data and hasattr(shield, "fields") else shield
+MAX_RATINGS = 500
 
 
 class Trial(NamedTuple):
@@ -65,7 +29,8 @@ class Trial(NamedTuple):
 class Study:
     """Calibrates one limit or several, for any number of raters at once. It resumes from whatever its log holds.
 
-    Each trial asks about the open limit with the fewest ratings, and holds the others at their estimates.
+    Each trial asks about the open limit with the fewest ratings, and holds the others at their estimates. A limit is open
+    until it has converged or has `max_ratings`. `options` go to each `Calibration`.
     """
 
     def __init__(
@@ -75,11 +40,13 @@ class Study:
         scale: tuple[int, int] = (1, 7),
         method: str | None = None,
         seed: int = 0,
+        max_ratings: int = MAX_RATINGS,
         **options: Any,
     ) -> None:
-        self.limits, self.scale, self._log, self._seed = list(limits), scale, log, seed
+        self.limits, self.scale, self.log, self._seed = list(limits), scale, log, seed
+        self.labels, self._max_ratings = page_labels(scale), max_ratings
         self.calibrations = [Calibration(x.low, x.high, x.safer, scale, method, seed, **options) for x in limits]
-        self.names = [limit.at(limit.low).name for limit in limits]
+        self.names = [limit.name for limit in limits]
         if len(set(self.names)) != len(limits) or not limits:
             raise InputError(f"Give each shield to calibrate its own 'name'; these are called {self.names}.")
         self.answers: list[tuple[Trial, int]] = []
@@ -93,8 +60,8 @@ class Study:
 
     @property
     def done(self) -> bool:
-        """Whether every limit has converged."""
-        return all(calibration.converged for calibration in self.calibrations)
+        """Whether no limit is open."""
+        return not self._still_open()
 
     def next_trial(self, rater: str) -> tuple[Trial, Future[None]] | None:
         """What this rater should see, and when that is on record; `None` once the study is done.
@@ -105,8 +72,7 @@ class Study:
             return None
         trial = self._unanswered.get(rater)
         if trial is None:
-            still_open = (index for index, each in enumerate(self.calibrations) if not each.converged)
-            asked = min(still_open, key=lambda index: self.calibrations[index].ratings)
+            asked = min(self._still_open(), key=lambda index: self.calibrations[index].ratings)
             values = tuple(each.ask() if i == asked else each.estimate for i, each in enumerate(self.calibrations))
             trial = Trial(uuid.uuid4().hex, rater, asked, values, self._seed * 1_000_000 + len(self._trials))
             self._open(trial)
@@ -132,6 +98,10 @@ class Study:
         """Each shield at its safe value."""
         return [limit.deployed(each) for limit, each in zip(self.limits, self.calibrations, strict=True)]
 
+    def _still_open(self) -> list[int]:
+        numbered = enumerate(self.calibrations)
+        return [index for index, each in numbered if each.ratings < self._max_ratings and not each.converged]
+
     def _open(self, trial: Trial) -> None:
         self._trials[trial.id] = self._unanswered[trial.rater] = trial
 
@@ -141,17 +111,14 @@ class Study:
         del self._unanswered[trial.rater]
 
     def _record(self, event: Event) -> Future[None]:
-        if self._log is not None:
-            return self._log.add_event(event)
+        if self.log is not None:
+            return self.log.add_event(event)
         done: Future[None] = Future()
         done.set_result(None)
         return done
 
 
-def run_study(study: Study, raters: Sequence[Callable[[Trial], int]], most_ratings: int) -> None:
-    """Have simulated raters answer in turn, until the study is done or has this many ratings."""
-    while (count := len(study.answers)) < most_ratings:
-        turn = count % len(raters)
-        if (upcoming := study.next_trial(f"simulated-{turn + 1}")) is None:
-            return
+def run_study(study: Study, raters: Sequence[Callable[[Trial], int]]) -> None:
+    """Have simulated raters answer in turn, until the study is done."""
+    while upcoming := study.next_trial(f"simulated-{(turn := len(study.answers) % len(raters)) + 1}"):
         study.answer(upcoming[0].id, raters[turn](upcoming[0]))

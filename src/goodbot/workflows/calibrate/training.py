@@ -10,7 +10,7 @@ from goodbot.errors import InputError, import_extra
 from goodbot.shields.conditioning import LimitConditioned
 from goodbot.shields.wrapper import Shielded
 from goodbot.workflows.calibrate.policy import OBSERVATION_CLIP, LimitPolicy
-from goodbot.workflows.calibrate.study import Limit
+from goodbot.workflows.calibrate.limit import Limit
 
 ENVIRONMENTS, ROLLOUT = 32, 64
 STEPS = 100_000
@@ -87,18 +87,24 @@ class Training:
 
 
 class Retraining:
-    """The lecture's inner loop, as a performer: whenever the limits change, it trains at the new ones before it acts."""
+    """The lecture's inner loop, as a performer: whenever the limits change, it trains at the new ones before it acts.
 
-    def __init__(self, training: Training, steps: int = RETRAINING_STEPS) -> None:
-        self._training, self._steps = training, steps
-        self._values: Sequence[float] | None = None
-        self.policy = training.policy()
+    `values` are those at which `training` has been held so far.
+    """
+
+    def __init__(self, training: Training, values: Sequence[float], steps: int = RETRAINING_STEPS) -> None:
+        self._training, self._values, self._steps = training, tuple(values), steps
+        self._policy = training.policy()
 
     def __call__(self, obs: Any, limits: Sequence[float]) -> Any:
-        if limits != self._values:
+        return self.at(limits)(obs, limits)
+
+    def at(self, limits: Sequence[float]) -> LimitPolicy:
+        """The policy, trained up to date for these limits."""
+        if tuple(limits) != self._values:
             self._training.hold(limits)
-            self.policy, self._values = self._training.learn(self._steps), limits
-        return self.policy(obs, limits)
+            self._policy, self._values = self._training.learn(self._steps), tuple(limits)
+        return self._policy
 
 
 class _Held(gym.Wrapper[Any, Any, Any, Any]):

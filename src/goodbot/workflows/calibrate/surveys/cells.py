@@ -1,0 +1,86 @@
+"""Cells as numbers: either decimal mark, and ratings in words."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from goodbot.errors import InputError
+from goodbot.workflows.calibrate.scales import steps_from_fine, strength
+from goodbot.workflows.calibrate.surveys.table import plain
+
+BLANKS = frozenset(("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—"))
+_NUMBERS = {
+    mark: re.compile(rf"[+-]?(([1-9]\d{{0,2}}([{groups} '’]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?")
+    for mark, groups in (".,", ",.")
+}
+_NUMBERED_LABEL = re.compile(r"([+-]?\d+) ?[-–:=.)( ] ?[-–(]? ?[^\W\d]\D*|[^\W\d]\D* [(\[]([+-]?\d+)[)\]]")
+
+
+class CellError(InputError):
+    """What is wrong with every cell that has this text."""
+
+    def __init__(self, cell: str, cause: str) -> None:
+        super().__init__(cause)
+        self.cell = cell
+
+
+def read_values(cells: Iterable[str], usual_mark: str, decimal: str | None = None) -> dict[str, float]:
+    """The number in each distinct cell, or NaN for a blank.
+
+    A cell like 1,250 follows the cells that can be read only one way or, if there are none, the file's `usual_mark`.
+    """
+    readings = {cell: _readings(plain(cell), decimal) for cell in dict.fromkeys(cells)}
+    marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
+    values = {}
+    for cell, found in readings.items():
+        if not found:
+            raise CellError(cell, "is not a number. Correct it, or delete the row.")
+        if len(found) == 2 and abs(found["."] - found[","]) > 0:
+            likely = marks or {usual_mark} & set(cell)
+            if len(likely) != 1:
+                raise CellError(
+                    cell, f"could be {found['.']:g} or {found[',']:g}. Give --decimal '.' or --decimal ','."
+                )
+            found = {mark: found[mark] for mark in likely}
+        values[cell] = next(iter(found.values()))
+    return values
+
+
+def read_ratings(
+    cells: Iterable[str], scale: tuple[float, float], labels: Sequence[str], usual_mark: str, decimal: str | None
+) -> dict[str, float]:
+    """The rating in each distinct cell, or NaN for a blank. `labels`, if any, name the scale's points from its lowest."""
+    lowest, highest = scale
+    texts = {cell: plain(cell) for cell in dict.fromkeys(cells)}
+    points = {plain(label): lowest + (highest - lowest) * at / (len(labels) - 1) for at, label in enumerate(labels)}
+    half = (highest - lowest) / 2
+    if not labels and half % 1 == 0:
+        points = {label: lowest + half + steps for label, steps in steps_from_fine(texts.values(), int(half)).items()}
+    ratings = {}
+    for cell, text in texts.items():
+        if text in points:
+            ratings[cell] = points[text]
+        elif numbered := _NUMBERED_LABEL.fullmatch(text):
+            ratings[cell] = float(numbered[1] or numbered[2])
+        elif not _readings(text, decimal):
+            what = "is not one of the --labels" if labels else "is not a number or a label that goodbot knows"
+            if not labels and strength(text) is not None:
+                what = f"could be more than one point of the scale {lowest:g}-{highest:g}"
+            raise CellError(cell, f"{what}. Correct it, or list every label, from very unsafe up, with --labels.")
+    ratings |= read_values((cell for cell in texts if cell not in ratings), usual_mark, decimal)
+    for cell in texts:
+        if ratings[cell] < lowest or ratings[cell] > highest:
+            raise CellError(cell, f"is off the scale {lowest:g}-{highest:g}. Correct it, or --scale.")
+    return ratings
+
+
+def _readings(text: str, decimal: str | None) -> dict[str, float]:
+    """What the text means under each decimal mark that it fits."""
+    if text in BLANKS:
+        return dict.fromkeys(".,", math.nan)
+    found = {
+        mark: float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))
+        for mark in decimal or ".,"
+        if _NUMBERS[mark].fullmatch(text)
+    }
+    return {mark: number for mark, number in found.items() if math.isfinite(number)}

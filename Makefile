@@ -25,7 +25,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/has-everything: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[dev,deep,box2d,ray,ros]"
+	$(INSTALL) ".[dev,deep,box2d,minari,ray,ros]"
 	touch $@ .venv/has-core
 
 # Numba does not notice when a cached kernel calls into another file that has changed.

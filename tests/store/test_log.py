@@ -67,7 +67,7 @@ def test_an_event_is_on_disk_when_its_future_completes_and_counts_once(tmp_path)
             for _ in range(2):
                 lesson.add_event(Event("rating", {"value": np.float32(0.5), "rating": np.int64(3)}, "x")).result()
                 assert read_tables(tmp_path)["ratings"].select("value", "rating").rows() == [(0.5, 3)]
-            assert log._writer._connection.execute("SELECT * FROM pragma_synchronous").fetchone() == (2,)
+            assert log.writer._connection.execute("SELECT * FROM pragma_synchronous").fetchone() == (2,)
             assert log.latest("calibrate", "test", {"a": 2}) is None
             assert log.latest("calibrate", "test", {"a": 1}, simulated=True) is None
 

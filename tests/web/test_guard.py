@@ -107,8 +107,8 @@ def test_a_silent_page_pauses_the_lesson(site):
 
 
 def test_a_full_disk_pauses_the_lesson_and_saves_the_presses_once_there_is_room(site, log):
-    database = log._writer._connection
-    log._writer.commit().result()
+    database = log.writer._connection
+    log.writer.commit().result()
     database.execute("PRAGMA max_page_count = 1")
     with open_socket(site.url, max_queue=None) as link:
         link.send('{"type": "start"}')

@@ -132,7 +132,7 @@ def test_whatever_happens_the_learner_is_the_same_steps_without_the_undone_press
                 lesson.progress.undo(f"undo {now}").result()
                 standing = standing[:-1]
             elif move == "commit":
-                log._writer.commit().result()
+                log.writer.commit().result()
             for each in (lesson, never_undone):
                 {
                     "frame": each.advance,

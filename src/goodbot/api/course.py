@@ -18,7 +18,7 @@ from goodbot.shields.files import Shields, as_shields
 from goodbot.shields.wrapper import Shielded
 from goodbot.spaces import describe
 from goodbot.store.lesson import StoredLesson
-from goodbot.store.log import Log
+from goodbot.store.log import Lessons
 from goodbot.workflows.live import LiveLesson
 from goodbot.workflows.teach import Lesson
 from goodbot.worlds.briefing import briefing_for
@@ -56,22 +56,27 @@ class Course:
         self._learner_settings = getattr(self._untaught, "settings", dict(self.settings))
         self._identity = self._identify()
 
-    def begin(self, log: Log | None, *, resume: bool = False, simulated: bool = False) -> Lesson:
+    def begin(
+        self, log: Lessons | None, *, resume: bool = False, simulated: bool = False, live: bool = False
+    ) -> Lesson:
         """A new lesson or, if asked for and there is one, the latest lesson of this same course."""
         stored = None
         if log is not None:
             stored = self._resumable(log) if resume else None
             if stored is None:
                 settings = {**self._identity, "learner_settings": self._learner_settings, **self.pace._asdict()}
+                settings["reseed"] = live
                 stored = log.start("teach", self.name, settings, spaces=self.spaces, simulated=simulated)
         self.stored = stored
-        self.lesson = Lesson(self.env, self._learner_for(stored), stored, repeat=self.pace.repeat, seed=self.seed)
+        learner = self._learner_for(stored)
+        self.lesson = Lesson(self.env, learner, stored, repeat=self.pace.repeat, seed=self.seed, reseed=live)
         return self.lesson
 
-    def begin_live(self, log: Log, trainer: Trainer | None, *, resume: bool) -> LiveLesson:
+    def begin_live(self, log: Lessons, trainer: Trainer | None, *, resume: bool) -> LiveLesson:
         """A lesson for the page. A simulated trainer always starts afresh, and never continues a person's lesson."""
         simulated = trainer is not None
-        return LiveLesson(self.begin(log, resume=resume and not simulated, simulated=simulated), self.pace, trainer)
+        lesson = self.begin(log, resume=resume and not simulated, simulated=simulated, live=True)
+        return LiveLesson(lesson, self.pace, trainer)
 
     def close(self) -> None:
         """Close the environment, unless it is the caller's."""
@@ -122,7 +127,7 @@ class Course:
         plain: dict[str, Any] = json.loads(json.dumps(identity, default=str))
         return plain
 
-    def _resumable(self, log: Log) -> StoredLesson | None:
+    def _resumable(self, log: Lessons) -> StoredLesson | None:
         stored = log.latest("teach", self.name, self._identity)
         return stored if stored is not None and stored.facts.spaces == self._described_spaces else None
 

@@ -1,26 +1,42 @@
 """A data folder, owned by one process at a time."""
 
 import json
-import platform
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from functools import cache
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from filelock import FileLock, Timeout
 from gymnasium import Space
 
 from goodbot.errors import GoodbotError, InputError
-from goodbot.spaces import describe
 from goodbot.store.database import open_for_reading, open_for_writing
-from goodbot.store.lesson import LessonFacts, StoredLesson, read_lessons, timestamp
+from goodbot.store.lesson import LessonFacts, StoredLesson, read_lessons
 from goodbot.store.writer import Writer
 
 DEFAULT_FOLDER = "goodbot-data"
+
+
+class Lessons(Protocol):
+    """Where a lesson is begun or found again: a `Log`, or one participant's place in a study's."""
+
+    def start(
+        self,
+        verb: str,
+        world: str,
+        settings: dict[str, Any],
+        *,
+        spaces: Sequence[Space[Any]] = (),
+        simulated: bool = False,
+    ) -> StoredLesson:
+        """Begin a lesson."""
+
+    def latest(
+        self, verb: str, world: str, settings: dict[str, Any], *, simulated: bool = False
+    ) -> StoredLesson | None:
+        """The lesson to resume, if there is one."""
 
 
 class Log:
@@ -41,9 +57,9 @@ class Log:
                 raise GoodbotError(
                     f"Cannot write to {self.folder}: {error.strerror}. Choose another folder with --data."
                 ) from error
-            self._writer = stack.enter_context(closing(Writer(open_for_writing(self.folder))))
-            self._reader = stack.enter_context(closing(open_for_reading(self.folder)))
-            self._facts = {facts.id: facts for facts in read_lessons(self._reader)}
+            self.writer = stack.enter_context(closing(Writer(open_for_writing(self.folder))))
+            self.reader = stack.enter_context(closing(open_for_reading(self.folder)))
+            self._facts = {facts.id: facts for facts in read_lessons(self.reader)}
             self._open: dict[int, StoredLesson] = {}
             self._resources = stack.pop_all()
 
@@ -57,19 +73,16 @@ class Log:
         simulated: bool = False,
     ) -> StoredLesson:
         """Begin a lesson. One that will hold steps gives its observation space and action space."""
-        lesson_id = max(self._facts, default=0) + 1
-        documents = [json.dumps(part) for part in (settings, [describe(space) for space in spaces], _versions())]
-        row = (lesson_id, verb, world, simulated, *documents, timestamp())
-        self._writer.add(lambda database: database.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
-        self._facts[lesson_id] = LessonFacts.from_row(row)
-        return self.open(lesson_id)
+        facts = LessonFacts.new(max(self._facts, default=0) + 1, verb, world, settings, spaces, simulated)
+        self._facts[facts.id], self._open[facts.id] = facts, StoredLesson.start(facts, self.writer, self.reader)
+        return self._open[facts.id]
 
     def open(self, lesson_id: int) -> StoredLesson:
         """Continue a lesson."""
         if lesson_id not in self._facts:
             raise InputError(f"There is no lesson {lesson_id} in {self.folder}.")
         if lesson_id not in self._open:
-            self._open[lesson_id] = StoredLesson(self._facts[lesson_id], self._writer, self._reader)
+            self._open[lesson_id] = StoredLesson(self._facts[lesson_id], self.writer, self.reader)
         return self._open[lesson_id]
 
     def latest(
@@ -79,7 +92,8 @@ class Log:
         wanted = json.loads(json.dumps(settings))
         for facts in reversed(self._facts.values()):
             same_kind = (facts.verb, facts.world, facts.simulated) == (verb, world, simulated)
-            if same_kind and all(facts.settings.get(key) == value for key, value in wanted.items()):
+            same_settings = all(facts.settings.get(key) == value for key, value in wanted.items())
+            if same_kind and same_settings and facts.participant is None:
                 return self.open(facts.id)
         return None
 
@@ -102,9 +116,3 @@ def _token(path: Path) -> str:
         token = secrets.token_urlsafe(16)
         path.write_text(token, encoding="ascii")
     return token
-
-
-@cache
-def _versions() -> dict[str, str]:
-    packages = {name: version(name) for name in ("goodbot", "gymnasium", "numba", "numpy")}
-    return {"python": platform.python_version(), **packages}

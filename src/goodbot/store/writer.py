@@ -2,16 +2,30 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future
+from typing import Any, Protocol
 
 from goodbot.errors import GoodbotError
 
-Write = Callable[[sqlite3.Connection], object]
+Write = tuple[str, tuple[Any, ...]]
+"""A statement and its values."""
 
 GROUP_S = 0.2
 """How long a write that nobody awaits may wait for company."""
 RETRY_S = 1.0
+
+
+class Writes(Protocol):
+    """The writer itself or, in a worker process, the way to it."""
+
+    trouble: str | None
+    """Why nothing can be committed just now, if so."""
+
+    def add(self, *writes: Write) -> None:
+        """Queue writes, which are committed together."""
+
+    def commit(self) -> Future[None]:
+        """Commit now. The future completes when everything added so far is durable."""
 
 
 class Writer:
@@ -27,11 +41,11 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name="goodbot log", daemon=True)
         self._thread.start()
 
-    def add(self, write: Write) -> None:
-        """Queue a write. It runs again if its commit fails."""
+    def add(self, *writes: Write) -> None:
+        """Queue writes. They run again if their commit fails."""
         with self._changed:
-            self._writes.append(write)
-            if len(self._writes) == 1:
+            self._writes += writes
+            if len(self._writes) == len(writes):
                 self._changed.notify()
 
     def commit(self) -> Future[None]:
@@ -73,8 +87,8 @@ class Writer:
         try:
             with self._connection:
                 self._connection.execute("BEGIN")
-                for write in writes:
-                    write(self._connection)
+                for statement, values in writes:
+                    self._connection.execute(statement, values)
         except sqlite3.Error as error:
             self.trouble = f"The log cannot be written: {error}. Free some disk space; what was marked saved is safe."
             return False

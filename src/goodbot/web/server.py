@@ -1,10 +1,11 @@
-"""The web server, on loopback and in a thread of its own."""
+"""The web server, in a thread of its own."""
 
 import asyncio
 import errno
 import socket
 import threading
 import webbrowser
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -23,28 +24,28 @@ from goodbot.web.connection import Connection
 STATIC = Path(__file__).parent / "static"
 HOME = "home"
 """The name of the activity, if there is one, to which a finished page returns."""
+LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8742
 MAX_MESSAGE_BYTES = 65_536
+MAX_PAGES = 900
+"""Pages open at once. With the server's own files, this stays under the usual limit of 1,024 open files."""
 
 
-class Site:
-    """Serves each activity at `/<name>/`. `url` opens the first, which is made at once; the rest wait for their use.
+class Server(ABC):
+    """Serves activities at `/<name>/`. Every link is relative, so a proxy may put it under a sub-path.
 
     With no port given it takes the usual one, so that an open page finds a restarted server, or else any free one.
     """
 
-    def __init__(self, activities: Mapping[str, Callable[[], Activity]], token: str, port: int | None = None) -> None:
-        self._factories = activities
-        self._token = token
-        self._made: dict[str, Activity] = {}
-        self._socket = _listen(port)
-        try:
-            self._activity(next(iter(activities)))
-        except BaseException:
-            self._socket.close()
-            raise
-        self._address = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
-        self.url = f"{self._address}/{next(iter(activities))}/?token={token}"
+    url: str
+    """The address to open first."""
+
+    def __init__(self, token: str, port: int | None, public_url: str | None = None, host: str = LOOPBACK) -> None:
+        self.token = token
+        self._public_origin = public_url and guard.origin_of(public_url)
+        self._socket = _listen(host, port)
+        self.local_address = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}"
+        self.address = (public_url or self.local_address).rstrip("/")
         config = uvicorn.Config(
             self._app(),
             ws="websockets-sansio",
@@ -54,15 +55,39 @@ class Site:
             log_config=None,
             log_level="error",
             access_log=False,
+            proxy_headers=False,
             timeout_graceful_shutdown=2,
         )
         self._server = uvicorn.Server(config)
         self._loop = asyncio.new_event_loop()
         self._stopped = threading.Event()
+        self._pages = 0
+
+    @abstractmethod
+    def find(self, name: str, query: Mapping[str, str]) -> Activity | str:
+        """The activity that a request may have, or a relative URL to go to instead. Raises `GoodbotError`."""
+
+    @abstractmethod
+    def close_activities(self) -> None:
+        """The server is stopping."""
+
+    async def run(self) -> None:
+        """Serve until told to stop."""
+        await self._server.serve([self._socket])
+
+    def link_to(self, name: str) -> str:
+        """A relative URL that opens one activity and no other."""
+        return f"../{name}/?token={guard.token_for(self.token, name)}"
 
     def url_of(self, name: str) -> str:
         """An address that opens one activity and no other, to hand to someone else."""
-        return f"{self._address}/{name}/?token={guard.token_for(self._token, name)}"
+        return self.address + self.link_to(name).removeprefix("..")
+
+    def finish(self) -> str | None:
+        """The person is done, so stop serving. A server that goes on returns the page to go to."""
+        self._server.should_exit = True
+        self._loop.call_soon_threadsafe(self.close_activities)
+        return None
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._run, name="goodbot server", daemon=True).start()
@@ -70,13 +95,13 @@ class Site:
 
     def __exit__(self, *_: object) -> None:
         with suppress(RuntimeError):  # It has stopped already.
-            self._loop.call_soon_threadsafe(self._stop)
+            Server.finish(self)
         self._stopped.wait()
 
-    def serve(self, browser: bool = True) -> None:
+    def serve(self, browser: bool = True, announcement: str | None = None) -> None:
         """Print the address, and serve until the person finishes or presses Ctrl-C."""
         with self, suppress(KeyboardInterrupt):
-            print(f"Open {self.url}", flush=True)
+            print(announcement or f"Open {self.url}", flush=True)
             if browser:
                 # A text browser would otherwise hold up this thread until it quits.
                 threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
@@ -85,78 +110,106 @@ class Site:
 
     def _run(self) -> None:
         try:
-            self._loop.run_until_complete(self._server.serve([self._socket]))
+            self._loop.run_until_complete(self.run())
         finally:
             self._loop.close()
             self._stopped.set()
 
-    def _stop(self) -> None:
-        self._server.should_exit = True
-        self._factories = {}
-        while self._made:
-            self._made.popitem()[1].close()
+    def _app(self) -> FastAPI:
+        app = FastAPI(openapi_url=None, redirect_slashes=False)
+        self._files = StaticFiles(directory=STATIC)
+        app.add_exception_handler(GoodbotError, _refusal)
+        app.router.add_route("/static/{path:path}", self._static)
+        app.router.add_route("/", self._page)
+        app.router.add_route("/{name}/", self._page)
+        app.router.add_websocket_route("/{name}/ws", self._converse)
+        return app
 
-    def _finish(self) -> str | None:
-        if HOME in self._factories:
-            return f"../{HOME}/"
-        self._server.should_exit = True
-        self._loop.call_soon_threadsafe(self._stop)
-        return None
+    async def _static(self, request: Request) -> Response:
+        guard.require_own_page(request, self._public_origin)
+        response = await self._files.get_response(request.path_params["path"], request.scope)
+        response.headers.update(guard.PAGE_HEADERS)
+        return response
 
-    def _activity(self, name: str) -> Activity:
+    async def _page(self, request: Request) -> Response:
+        guard.require_own_page(request, self._public_origin)
+        found = self.find(request.path_params.get("name", ""), request.query_params)
+        if isinstance(found, str):
+            return Response(status_code=303, headers={**guard.PAGE_HEADERS, "Location": found})
+        return FileResponse(STATIC / found.page, headers=guard.PAGE_HEADERS)
+
+    async def _converse(self, websocket: WebSocket) -> None:
+        found: Activity | str | GoodbotError
+        try:
+            guard.require_own_page(websocket, self._public_origin)
+            if self._pages >= MAX_PAGES:
+                raise guard.RefusedError("Too many pages are open.")
+            found = self.find(websocket.path_params["name"], websocket.query_params)
+        except guard.RefusedError:
+            await websocket.close()
+            return
+        except GoodbotError as error:
+            found = error
+        await websocket.accept()
+        connection = Connection(websocket, self.link_to, self.finish)
+        if isinstance(found, str | GoodbotError):
+            connection.move(found) if isinstance(found, str) else connection.dismiss(str(found))
+            await connection.closed()
+            return
+        self._pages += 1
+        try:
+            await connection.converse(found)
+        finally:
+            self._pages -= 1
+
+
+class Site(Server):
+    """A few activities for this computer's user. `url` opens the first, which is made at once; the rest wait."""
+
+    def __init__(self, activities: Mapping[str, Callable[[], Activity]], token: str, port: int | None = None) -> None:
+        super().__init__(token, port)
+        self._factories = activities
+        self._first = next(iter(activities))
+        try:
+            self._made = {self._first: activities[self._first]()}
+        except BaseException:
+            self._socket.close()
+            raise
+        self.url = f"{self.address}/{self._first}/?token={token}"
+
+    def find(self, name: str, query: Mapping[str, str]) -> Activity | str:
+        """The site's token opens everything, and an activity's own opens that one."""
+        guard.require_token(query.get("token", ""), self.token, guard.token_for(self.token, name))
+        if not name:
+            return self.url.removeprefix(self.address)
         if name not in self._factories:
             raise InputError("There is no such page. Open the address that goodbot printed.")
         if name not in self._made:
             self._made[name] = self._factories[name]()
         return self._made[name]
 
-    def _link_to(self, name: str) -> str:
-        return f"../{name}/?token={guard.token_for(self._token, name)}"
+    def finish(self) -> str | None:
+        """Go back to the home page if there is one."""
+        return f"../{HOME}/" if HOME in self._factories else super().finish()
 
-    def _app(self) -> FastAPI:
-        app = FastAPI(openapi_url=None)
-        files = StaticFiles(directory=STATIC)
-
-        async def static(request: Request) -> Response:
-            if reason := guard.foreign(request):
-                return PlainTextResponse(reason, 403)
-            response = await files.get_response(request.path_params["path"], request.scope)
-            response.headers.update(guard.PAGE_HEADERS)
-            return response
-
-        async def page(request: Request) -> Response:
-            name = request.path_params.get("name", "")
-            if reason := guard.refusal(request, self._token, name):
-                return PlainTextResponse(reason, 403)
-            if not name:
-                return Response(status_code=303, headers={"Location": self.url.removeprefix(self._address)})
-            try:
-                return FileResponse(STATIC / self._activity(name).page, headers=guard.PAGE_HEADERS)
-            except GoodbotError as error:
-                return PlainTextResponse(str(error), 404)
-
-        async def converse(websocket: WebSocket) -> None:
-            name = websocket.path_params["name"]
-            if guard.refusal(websocket, self._token, name):
-                await websocket.close()
-                return
-            await websocket.accept()
-            await Connection(websocket, self._link_to, self._finish).converse(lambda: self._activity(name))
-
-        app.router.add_route("/static/{path:path}", static)
-        app.router.add_route("/", page)
-        app.router.add_route("/{name}/", page)
-        app.router.add_websocket_route("/{name}/ws", converse)
-        return app
+    def close_activities(self) -> None:
+        """Close each one, and make no more."""
+        self._factories = {}
+        while self._made:
+            self._made.popitem()[1].close()
 
 
-def _listen(port: int | None) -> socket.socket:
+def _refusal(_: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 403 if isinstance(error, guard.RefusedError) else 404, guard.PAGE_HEADERS)
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
     if port is None:
         with suppress(GoodbotError):
-            return _listen(USUAL_PORT)
-        return _listen(0)
+            return _listen(host, USUAL_PORT)
+        return _listen(host, 0)
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server((host, port), backlog=MAX_PAGES)
     except (OSError, OverflowError) as error:
         cause = "is in use" if getattr(error, "errno", None) == errno.EADDRINUSE else f"cannot be used ({error})"
         raise GoodbotError(f"Port {port} {cause}. Choose another with --port.") from error

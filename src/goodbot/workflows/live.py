@@ -1,6 +1,6 @@
 """A lesson that a person watches: pausing, pace, taking over and showing off. The caller keeps the clock."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from goodbot.errors import GoodbotError, InputError
 from goodbot.protocols import Haltable, Trainer
@@ -15,11 +15,19 @@ MAX_GAP_S = 1.0
 """A pause, reload or sleep adds at most this to the lesson's timeline, beyond the frame's own length."""
 
 
+class Allowance(NamedTuple):
+    """How long a lesson may last: in seconds of its own timeline, which leaves out pauses, and in whole episodes."""
+
+    seconds: float = float("inf")
+    episodes: float = float("inf")
+
+
 class LiveLesson:
     """Starts paused. While it is `running`, call `beat` again after the time that the last call returned."""
 
     def __init__(self, lesson: Lesson, pace: Pace, trainer: Trainer | None = None) -> None:
         self.lesson = lesson
+        self.allowance = Allowance()
         self.running = False
         self.showing = False
         """Whether the greedy policy is performing, unlogged."""
@@ -52,8 +60,17 @@ class LiveLesson:
         """Whether the next frame comes only when the person asks."""
         return self.running and self.wait and not self.showing and not self.lesson.mid_step
 
+    @property
+    def used(self) -> float:
+        """The share of the allowance that has gone."""
+        return max(
+            self.lesson.progress.time_s / self.allowance.seconds, self.lesson.completed / self.allowance.episodes
+        )
+
     def start(self) -> None:
-        """Run, unless the world says that it is not safe to."""
+        """Run, unless the allowance has gone or the world says that it is not safe to."""
+        if self.used >= 1:
+            return
         if self._haltable is not None:
             self._haltable.release()
         self.running, self.notice, self.problem = True, None, None
@@ -87,18 +104,18 @@ class LiveLesson:
         if action is not None:
             self.lesson.take_over(action)
 
-    def new_episode(self) -> None:
+    def new_episode(self, for_show: bool = False) -> None:
         """Begin again from the start."""
         if self.showing:
             self.pause()
         self.on_screen = None
-        self.lesson.new_episode()
+        self.lesson.new_episode(for_show)
 
     def show(self) -> None:
         """Perform one episode of the greedy policy, which learns nothing, and then pause."""
-        self.new_episode()
+        self.new_episode(for_show=True)
         self.start()
-        self.showing, self._show_reward, self._show_frames = True, 0.0, 0
+        self.showing, self._show_reward, self._show_frames = self.running, 0.0, 0
 
     def beat(self, clock_s: float) -> float | None:
         """Run a frame. Returns the seconds until the next one, or `None` if it has paused or is waiting."""
@@ -112,6 +129,8 @@ class LiveLesson:
             self.fail(str(error))
         if reason := lesson.info.get("halted") or lesson.info.get("shield_stop"):
             self.pause(str(reason))
+        if self.used >= 1:
+            self.pause()
         if not self.running or self.waiting:
             return None
         return max(self.period_s, END_LINGERS_S / self.speed) if lesson.over else self.period_s

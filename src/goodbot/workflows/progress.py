@@ -1,5 +1,6 @@
 """A lesson's steps and presses, passed to its learner and its log in one order, live or in replay."""
 
+from collections.abc import Container, Iterable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
@@ -100,6 +101,10 @@ class Progress:
         """Log an event, if there is a log."""
         return _NOTHING_TO_SAVE if self.log is None else self.log.add_event(event)
 
+    def relearn(self, log: LessonLog) -> None:
+        """Learn from all of a recorded lesson, whichever method drove it."""
+        self._play(log.entries(), _undone(log.events()))
+
     def take_heard(self) -> list[Heard]:
         """The presses heard since the last call."""
         heard, self.heard = self.heard, []
@@ -172,8 +177,11 @@ class Progress:
         self.learner.restore(snapshot)
         self.steps = start - sum(position < start for position, _ in events)
         self._waiting = []
+        self._play(log.entries(start), undone)
+
+    def _play(self, entries: Iterable[Step | Event], undone: Container[str | None]) -> None:
         unreported = self.take_heard()
-        for entry in log.entries(start):
+        for entry in entries:
             if isinstance(entry, Step):
                 self._observe(entry)
             elif entry.id not in undone:

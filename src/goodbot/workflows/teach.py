@@ -35,10 +35,19 @@ class Lesson:
     `advance` runs one frame, which is one environment step; a decision lasts `repeat` frames and makes one `Step`.
     A step is held back from the learner until its display time is known, either as an argument of `advance` or from
     a later `report_shown`. Given a log that has entries, the lesson resumes with a new episode.
+
+    With `reseed`, an episode's seed is `seed` plus the number of its first step, so that it can be played back alone.
     """
 
     def __init__(
-        self, env: gym.Env[Any, Any], learner: Learner, log: LessonLog | None = None, *, repeat: int = 1, seed: int = 0
+        self,
+        env: gym.Env[Any, Any],
+        learner: Learner,
+        log: LessonLog | None = None,
+        *,
+        repeat: int = 1,
+        seed: int = 0,
+        reseed: bool = False,
     ) -> None:
         if repeat < 1:
             raise InputError(f"A decision lasts at least one frame, so repeat cannot be {repeat}.")
@@ -48,6 +57,8 @@ class Lesson:
         self.progress = Progress(learner, log)
         self.started = self.progress.steps
         """How many steps have begun, held ones included."""
+        self.completed = sum(not episode.interrupted for episode in self.progress.episodes)
+        """How many episodes have run to their end, held ones included."""
         self.move: Move | None = None
         """The latest move of this episode, finished or not."""
         self.over = False
@@ -56,10 +67,12 @@ class Lesson:
         self._checked = CheckedEnv(env)
         self._moving = False
         self._held: deque[Step] = deque()
+        self._cut_before: set[int] = set()
+        self._seed = seed if reseed else None
         self._seen = self.started - 1
         self._latest_shown_s = self.progress.time_s
         self._persons_action: Any = None
-        self.obs, self.mask = self._checked.reset(seed + len(self.progress.episodes))
+        self.obs, self.mask = self._checked.reset(seed + self.started)
 
     @property
     def mid_step(self) -> bool:
@@ -100,6 +113,7 @@ class Lesson:
             move.obs, move.action, move.reward, self.obs, terminated, truncated, move.shown_at_s,
             move.mask, self.mask, move.proposed_action, move.chosen_by,
         )  # fmt: skip
+        self.completed += terminated or truncated
         self._held.append(step)
         self._deliver()
         return step
@@ -151,14 +165,15 @@ class Lesson:
         if not self._held:
             self.progress.end_episode()
         elif not self.over:
-            self._held[-1] = self._held[-1]._replace(truncated=True)
+            self._cut_before.add(self.started)
         self.over = True
 
-    def new_episode(self) -> None:
-        """Begin another episode now."""
+    def new_episode(self, for_show: bool = False) -> None:
+        """Begin another episode now. A show is not logged, so each may start somewhere new."""
         if not self.over:
             self.end_episode()
-        self.obs, self.mask = self._checked.reset(None)
+        seed = None if self._seed is None or for_show else self._seed + self.started
+        self.obs, self.mask = self._checked.reset(seed)
         self.move, self.over, self.info = None, False, {}
 
     def perform(self) -> Outcome:
@@ -196,6 +211,9 @@ class Lesson:
     def _deliver(self) -> None:
         while self._held and self.progress.steps <= self._seen:
             self.progress.add_step(self._held.popleft())
+            if self.progress.steps in self._cut_before:
+                self._cut_before.remove(self.progress.steps)
+                self.progress.end_episode()
 
 
 def _same(action: Any, other: Any) -> bool:

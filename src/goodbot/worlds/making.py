@@ -68,6 +68,19 @@ class Quiet(gym.Wrapper[Any, Any, Any, Any]):
             return self.env.render()
 
 
+def render(env: gym.Env[Any, Any]) -> Any:
+    """`env.render()`, made quicker from the second frame on for Gymnasium's classic-control environments.
+
+    They spend two thirds of a frame reordering their screen's bytes into RGB. Given a screen that is RGB already, they
+    return the same pixels by a plain copy.
+    """
+    picture, world = env.render(), env.unwrapped
+    screen = getattr(world, "screen", None)
+    if screen and type(world).__module__.startswith("gymnasium.envs.classic_control") and screen.get_bitsize() != 24:
+        vars(world)["screen"] = type(screen)(screen.get_size(), 0, 24, (0xFF, 0xFF00, 0xFF0000, 0))
+    return picture
+
+
 @contextmanager
 def quiet() -> Iterator[None]:
     """Drop whatever is printed inside the block."""

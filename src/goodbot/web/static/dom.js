@@ -1,5 +1,7 @@
 // Finding and making elements. Text always goes in as text, never as markup.
 
+import { say } from "./words.js";
+
 /** @param {string} id @returns {HTMLElement} */
 export function element(id) {
   const found = document.getElementById(id);
@@ -22,7 +24,7 @@ export function make(tag, properties = {}, ...children) {
 /** Change an element's text only if it differs, so that a screen reader does not repeat it. @param {string} id @param {string} text */
 export function setText(id, text) {
   const target = element(id);
-  if (target.textContent !== text) target.textContent = text;
+  if (target.textContent !== say(text)) target.textContent = text;
 }
 
 /** One of the colours in style.css, for drawing on a canvas. @param {string} name such as "good" */

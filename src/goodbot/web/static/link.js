@@ -1,7 +1,8 @@
 // The connection to the server. It reconnects by itself, and resends what matters until the server says "saved".
 
-import { element } from "./dom.js";
+import { element, make, setText } from "./dom.js";
 import { Outbox } from "./outbox.js";
+import { translatePage } from "./words.js";
 
 const DISMISSED = 4000;
 const RETRY_MS = 300;
@@ -31,7 +32,12 @@ export class Link {
 
   /** Send a message that is worthless late. It is dropped if the connection is down. @param {Message} message */
   send(message) {
-    if (this.greeted && this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    if (this.greeted) this.sendNow(message);
+  }
+
+  /** Send without waiting for the activity's `hello`. @param {Message} message */
+  sendNow(message) {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
   }
 
   /**
@@ -40,7 +46,7 @@ export class Link {
    * @returns {string} the id that it was given
    */
   deliver(message) {
-    const id = crypto.randomUUID();
+    const id = randomId();
     this.outbox.add({ ...message, id });
     this.send({ ...message, id });
     this.showState();
@@ -98,6 +104,19 @@ export class Link {
         if (message.home) location.assign(message.home + location.search);
         else this.end("All done. You can close this page.");
         break;
+      case "moved":
+        this.ended = true;
+        location.replace(message.to);
+        break;
+      case "ping":
+        this.sendNow({ type: "pong" });
+        break;
+      case "words":
+        translatePage(message);
+        break;
+      case "study":
+        import("./study/bar.js").then((bar) => bar.showBar(this, message));
+        break;
       case "download":
         download(message.name, attachment);
         break;
@@ -110,11 +129,10 @@ export class Link {
   /** @param {string} reason */
   end(reason) {
     this.ended = true;
-    const note = document.createElement("p");
-    note.className = "card ended";
-    note.role = "status";
-    note.textContent = reason;
-    document.querySelector("main")?.replaceWith(note);
+    document.querySelector(".ended")?.remove();
+    for (const main of document.querySelectorAll("main")) main.hidden = true;
+    document.body.append(make("main", { className: "card ended" }, make("p", { role: "status" }, reason)));
+    document.body.classList.add("over");
   }
 
   showState() {
@@ -123,16 +141,20 @@ export class Link {
     if (!this.greeted && !this.ended) {
       [state, text] = ["lost", unsaved ? `Reconnecting… ${unsaved} to save` : "Reconnecting…"];
     }
-    const mark = element("link");
-    if (mark.textContent !== text) mark.textContent = text;
-    mark.dataset.state = state;
+    if (element("link").dataset.state === state && state !== "lost") return;
+    setText("link", text);
+    element("link").dataset.state = state;
   }
 }
 
 /** Show a line in the page's `#problem`, or clear it. @param {string | null} text */
 export function showProblem(text) {
-  const problem = document.getElementById("problem");
-  if (problem && problem.textContent !== (text ?? "")) problem.textContent = text;
+  setText("problem", text ?? "");
+}
+
+/** Unlike `crypto.randomUUID`, this works on a lab's own network without TLS. */
+export function randomId() {
+  return [...crypto.getRandomValues(new Uint8Array(12))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 const NOTHING = new Uint8Array();

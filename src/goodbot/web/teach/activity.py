@@ -20,7 +20,8 @@ ROBOT_SILENCE_S = 1.0
 """How long the page may say nothing before the lesson pauses."""
 AFTER_PRESS_S = 0.45
 """How long a waiting lesson stays after a press, so that the person can press again."""
-LEARNED_EVERY_S = 0.5
+LEARNED_EVERY_S = 2.0
+"""How often the arrows are redrawn when nobody presses."""
 
 
 class Sitting(NamedTuple):
@@ -36,7 +37,7 @@ class Teaching:
 
     page = "teach/index.html"
 
-    def __init__(self, sitting: Sitting, start_afresh: Callable[[], Sitting]) -> None:
+    def __init__(self, sitting: Sitting, start_afresh: Callable[[], Sitting] | None = None) -> None:
         self._start_afresh = start_afresh
         self._viewer: Viewer | None = None
         self._metronome = Metronome(self._beat)
@@ -127,9 +128,14 @@ class Teaching:
                 if live.real_time and not live.running:  # A real robot's camera goes on seeing.
                     self._send_frame(fresh=False)
             case "start" if not live.running:
-                live.start()
+                self._sent_state = {}  # The page took it that this would work.
+                try:
+                    live.start()
+                except GoodbotError as error:
+                    live.problem = str(error)
                 self._resumed = False
-                self._metronome.start()
+                if live.running:
+                    self._metronome.start()
             case "pause":
                 self._pause()
             case "next" if live.waiting:
@@ -140,7 +146,7 @@ class Teaching:
                 self._run(after_s=live.period_s)
             case "download":
                 viewer.download(f"lesson-{self._log.facts.id}.safetensors", live.lesson.learner.snapshot())
-            case "new_lesson":
+            case "new_lesson" if self._start_afresh:
                 self._pause()
                 live.lesson.close()
                 self._sit(self._start_afresh())

@@ -12,6 +12,7 @@ from goodbot.spaces import column_names, vectorizer
 from goodbot.workflows.progress import Heard
 from goodbot.workflows.teach import Lesson
 from goodbot.worlds.briefing import Briefing
+from goodbot.worlds.making import render
 
 MAX_NUMBERS = 48
 MAX_CHOICES = 10
@@ -45,7 +46,7 @@ class View:
             return {**frame, "scene": self._drawable.scene()}, None
         if self._renders:
             try:
-                return frame, jpeg(lesson.env.render())
+                return frame, jpeg(render(lesson.env))
             except Exception as error:
                 self._renders = False
                 self.notice = f"It cannot draw itself ({one_line(error)}), so here is what it senses."
@@ -82,11 +83,12 @@ class View:
         """What changes with learning: the odds, a grid's arrows, and the estimate of the person."""
         learner, world = self.lesson.learner, self.lesson.env.unwrapped
         cells = world.arrow_cells() if hasattr(world, "arrow_cells") else []
+        odds = np.round([learner.probabilities(obs) for _, _, obs in cells], 2).tolist()
         estimate = learner.trainer_estimate()
         return {
             "type": "learned",
             "odds": self.odds(),
-            "arrows": [(x, y, learner.probabilities(obs).round(2).tolist()) for x, y, obs in cells],
+            "arrows": [(x, y, cell_odds) for (x, y, _), cell_odds in zip(cells, odds, strict=True)],
             "trainer": estimate and estimate._asdict(),
             "presses": len(self.lesson.progress.presses),
         }
@@ -106,6 +108,7 @@ def credit_message(heard: Heard) -> dict[str, Any]:
 
 
 def jpeg(picture: Any) -> bytes:
+    """An `rgb_array` frame, ready to stream."""
     stride = -(-max(picture.shape[:2]) // MAX_PICTURE_SIDE)
     pixels = np.ascontiguousarray(picture[::stride, ::stride, :3], dtype=np.uint8)
     encoded: bytes = simplejpeg.encode_jpeg(pixels, quality=85, colorsubsampling="420", fastdct=True)

@@ -1,6 +1,7 @@
 // The learning curve.
 
 import { colour, element, setText, sharpContext } from "../dom.js";
+import { say } from "../words.js";
 
 /** @typedef {[reward: number, steps: number, interrupted: boolean]} Episode */
 
@@ -35,7 +36,7 @@ export class Curve {
     context.textBaseline = "middle";
     if (this.episodes.length === 0) {
       context.textAlign = "center";
-      context.fillText("This fills in as episodes finish.", width / 2, height / 2);
+      context.fillText(say("This fills in as episodes finish."), width / 2, height / 2);
       return;
     }
     // Where every episode scores the same, as in a maze, progress shows in the steps taken.
@@ -50,7 +51,7 @@ export class Curve {
     const x = (/** @type {number} */ index) => left + 6 + ((right - left - 6) * index) / Math.max(values.length - 1, 1);
     const y = (/** @type {number} */ value) =>
       bottom - (bottom - top) * (high > low ? (value - low) / (high - low) : 0.5);
-    context.fillText("episode 1", left, height - 6);
+    context.fillText(say("episode 1"), left, height - 6);
     context.textAlign = "right";
     if (values.length > 1) context.fillText(String(values.length), right, height - 6);
     for (const value of new Set([low, high])) {

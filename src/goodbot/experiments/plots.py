@@ -64,6 +64,17 @@ def draw_bars(axes: Axes, table: pl.DataFrame, y: str, by: str, **labels: Any) -
     axes.set(**{"xlabel": y, **labels})
 
 
+def share_legend(figure: Figure) -> None:
+    """Replace the panels' legends, which must all be the first's, with one beneath them."""
+    handles, names = figure.axes[0].get_lines(), [str(line.get_label()) for line in figure.axes[0].get_lines()]
+    for panel in figure.axes:
+        if legend := panel.get_legend():
+            legend.remove()
+    columns = max(1, int(12 * figure.get_figwidth()) // (max(map(len, names)) + 8))
+    for text in figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False).get_texts():
+        text.set_parse_math(False)
+
+
 def save(figure: Figure, path: Path, table: pl.DataFrame | None = None) -> None:
     """Write a figure as PNG and, under the same name, the table behind it as CSV."""
     figure.savefig(path.with_suffix(".png"), dpi=120)

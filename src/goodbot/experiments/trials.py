@@ -60,15 +60,22 @@ def run_in_python(
     return Trial(results, np.zeros(0, dtype=loop.MOMENT))
 
 
-def can_compile(env: gym.Env[Any, Any], learner: Learner, trainer: Trainer, pace: Pace) -> bool:
-    """Whether the compiled loop would do exactly what these objects do. A subclass that changes them rules it out."""
+def is_tabulated(env: gym.Env[Any, Any]) -> bool:
+    """Whether an environment does nothing but draw from its model `P`."""
     world = env.unwrapped
     return (
-        pace.repeat == 1
-        and any(type(world).step is kind.step and type(world).reset is kind.reset for kind in _FINITE)
+        any(type(world).step is kind.step and type(world).reset is kind.reset for kind in _FINITE)
         and not getattr(world, "fickle_passenger", False)
         and not hasattr(world, "action_masks")
         and all(type(wrapper) in _TRANSPARENT for wrapper in _wrappers(env))
+    )
+
+
+def can_compile(env: gym.Env[Any, Any], learner: Learner, trainer: Trainer, pace: Pace) -> bool:
+    """Whether the compiled loop would do exactly what these objects do. A subclass that changes them rules it out."""
+    return (
+        pace.repeat == 1
+        and is_tabulated(env)
         and isinstance(learner, LinearLearner)
         and all(getattr(type(learner), name) is getattr(LinearLearner, name) for name in _LEARNING)
         and learner.steps_seen == 0

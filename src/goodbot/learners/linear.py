@@ -17,7 +17,7 @@ from goodbot.learners.choosing import decide, policy, score
 from goodbot.learners.credit import NO_STEP
 from goodbot.learners.features import FeatureKind, OneHot, make_features
 from goodbot.learners.files import Arrays
-from goodbot.learners.tables import NEXT, NOW, RULE, make_tables
+from goodbot.learners.tables import BIAS, NEXT, NOW, RULE, make_tables
 from goodbot.records import Credit, Press, Step
 
 TABLES: Any = numba.typeof(make_tables(OneHot(1, 0), 1, 1, 2))
@@ -81,6 +81,8 @@ class LinearLearner(BaseLearner):
         affordable = max(64, _MOST_REMEMBERED_FEATURES // len(self.features.values))
         memory = self.options.memory or min(2048, affordable)
         self.tables = make_tables(self.features, self.actions.size, self.layers, memory)
+        if initial_value := getattr(self.options, "initial_value", 0.0):
+            self.tables.weights[0, :BIAS] = initial_value / max(1.0, float(self.features.values.sum()))
         self._encode(self.observations.lowest())
         self._last_row = len(self.tables.steps) - 1
         for name, value in self._rule().items():

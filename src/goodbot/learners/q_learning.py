@@ -24,9 +24,10 @@ class ValueSettings(LinearSettings):
 
 
 class QLearningSettings(ValueSettings):
-    """`epsilon` is the chance of a random action."""
+    """`epsilon` is the chance of a random action. A high `initial_value` of `Q` makes the agent try everything."""
 
     epsilon: float = Field(0.1, ge=0, le=1)
+    initial_value: float = 0.0
 
 
 @rule_kernel

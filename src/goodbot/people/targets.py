@@ -1,5 +1,6 @@
 """The behaviour that a simulated trainer wants."""
 
+import re
 from collections.abc import Callable
 from os import PathLike
 from typing import Any
@@ -8,17 +9,22 @@ import gymnasium as gym
 import numpy as np
 
 from goodbot.errors import InputError
-from goodbot.learners.registry import load_learner
+from goodbot.learners.registry import load_policy
 from goodbot.people.planning import FiniteWorld
 
 Target = Callable[[Any], Any]
 """Gives the right action for an observation, a `set` of equally right ones, or `None` for no opinion."""
 
 
+def is_import_path(text: Any) -> bool:
+    """Whether a value is a `module:name`, which no file's path looks like."""
+    return isinstance(text, str) and re.fullmatch(r"[\w.]+:[\w.]+", text) is not None
+
+
 def as_target(target: Any) -> Target:
     """A target from a function, anything with Stable-Baselines3's `predict`, or the path of a saved policy."""
     if isinstance(target, str | PathLike):
-        target = load_learner(target)
+        target = load_policy(target)
     if hasattr(target, "predict"):
         return lambda obs: target.predict(obs, deterministic=True)[0]
     if not callable(target):

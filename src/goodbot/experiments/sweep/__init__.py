@@ -1,0 +1,1 @@
+"""`goodbot run`: sweeps over environments, learners, trainers, settings and seeds."""

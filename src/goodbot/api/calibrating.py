@@ -12,7 +12,7 @@ from goodbot.people.raters import panel
 from goodbot.protocols import Drawable
 from goodbot.shields.files import Shields
 from goodbot.shields.shield import Shield
-from goodbot.store.log import DEFAULT_FOLDER, Log
+from goodbot.store.log import DEFAULT_FOLDER, Lessons, Log
 from goodbot.workflows.calibrate.clips import Studio
 from goodbot.workflows.calibrate.limit import Limit
 from goodbot.workflows.calibrate.presets import PRESETS, limits_for, simulated_limit
@@ -20,7 +20,7 @@ from goodbot.workflows.calibrate.study import MAX_RATINGS, Study, Trial, run_stu
 from goodbot.workflows.calibrate.training import STEPS
 
 if TYPE_CHECKING:
-    from goodbot.web.calibrate.activity import Calibrating
+    from goodbot.web.calibrate.activity import Calibrating, Rating
 
 __all__ = ["Limit", "calibrate", "demo_activity"]
 
@@ -68,13 +68,14 @@ def calibrate(
     Raises `GoodbotError` if the ratings support no shield.
     """
     limits = limits_for(env_or_id, shield, low=low, high=high, safer=safer, question=question)
+    panels = None if raters is None else panels_for(limits, raters, scale, seed)
     cast = Cast(env_or_id, limits, policy, env_args or {}, retrain, train_steps, seed)
     with closing(cast), ExitStack() as stack:
         log = stack.enter_context(Log(data or DEFAULT_FOLDER)) if data or raters is None else None
         options = {"tolerance": tolerance, "max_ratings": max_ratings}
         study, studio = begin(cast, log, scale, method, resume=resume, simulated=raters is not None, **options)
-        if raters is not None:
-            simulate(study, studio, raters)
+        if panels is not None:
+            simulate(study, studio, panels)
         elif log:
             serve_calibration(study, studio, log, port, browser)
         shields = study.shields()
@@ -86,7 +87,7 @@ def calibrate(
 
 def begin(
     cast: Cast,
-    log: Log | None,
+    log: Lessons | None,
     scale: tuple[int, int] = (1, 7),
     method: str | None = None,
     *,
@@ -103,13 +104,13 @@ def begin(
         settings = cast.identity() | {"scale": scale, "method": study.calibrations[0].method}
         stored = log.latest("calibrate", cast.name, settings) if resume and not simulated else None
         stored = stored or log.start("calibrate", cast.name, settings, simulated=simulated)
-        study, policy_file = make_study(stored), log.folder / f"policy-{stored.facts.id}.safetensors"
+        study = make_study(stored)
+        policy_file = log.folder / f"policy-{stored.facts.id}.safetensors" if isinstance(log, Log) else None
     return study, cast.studio([each.ask() for each in study.calibrations], policy_file)
 
 
-def simulate(study: Study, studio: Studio, raters: Raters = "simulated") -> None:
+def simulate(study: Study, studio: Studio, panels: Sequence[Sequence[Rater]]) -> None:
     """Have simulated raters rate what each clip shows, to the study's end."""
-    panels = [_panel(study, limit, raters) for limit in study.limits]
 
     def rate(turn: int, trial: Trial) -> int:
         shown, members = studio.choose(trial).shown, panels[trial.asked]
@@ -125,6 +126,13 @@ def demo_activity(log: Log) -> "Calibrating":
     return Calibrating(*begin(Cast("crowd", [PRESETS["crowd"].limit]), log))
 
 
+def rating_activity(cast: Cast, log: Lessons, **options: Any) -> "Rating":
+    """A calibration of one participant's own, resumed if `log` has it. `options` are `begin`'s and `Study`'s."""
+    from goodbot.web.calibrate.activity import Rating
+
+    return Rating(*begin(cast, log, resume=True, **options), rater="participant")
+
+
 def serve_calibration(study: Study, studio: Studio, log: Log, port: int | None, browser: bool) -> None:
     """Serve the operator's page, and the one for other raters, until the operator is done."""
     from goodbot.web.calibrate.activity import Calibrating
@@ -134,10 +142,15 @@ def serve_calibration(study: Study, studio: Studio, log: Log, port: int | None, 
     Site({"calibrate": lambda: operator, "rate": lambda: operator.for_raters}, log.token, port).serve(browser)
 
 
-def _panel(study: Study, limit: Limit, raters: Any) -> Sequence[Rater]:
+def panels_for(limits: Sequence[Limit], raters: Raters, scale: tuple[int, int], seed: int) -> list[Sequence[Rater]]:
+    """The raters of each limit."""
+    return [_panel(limit, raters, scale, seed) for limit in limits]
+
+
+def _panel(limit: Limit, raters: Any, scale: tuple[int, int], seed: int) -> Sequence[Rater]:
     if raters == "simulated":
         reach = (limit.high - limit.low) * (0.4 if limit.safer == "higher" else -0.4)
-        return panel(simulated_limit(limit), reach, study.calibrations[0].seed, study.scale)
+        return panel(simulated_limit(limit), reach, seed, scale)
     members = raters.get(limit.name) if isinstance(raters, Mapping) else raters
     members = members if isinstance(members, list | tuple) else [members]
     if not members or not all(map(callable, members)):

@@ -47,6 +47,7 @@ def command(
     sheet: Annotated[str | None, _option("NAME", "File: the workbook's sheet.")] = None,
     decimal: Annotated[str | None, _option(".|,", "File: the decimal mark, where it is ambiguous.")] = None,
     out: Annotated[Path | None, _option("FILE", "Where to save the shield.")] = None,
+    plot: Annotated[Path | None, _option("FILE.png", "Plot how the estimate moved.")] = None,
     as_json: Json = False,
     new: Annotated[bool, typer.Option("--new", help="Start afresh, even if there is a study to resume.")] = False,
     seed: Seed = 0,
@@ -56,8 +57,11 @@ def command(
 ) -> None:
     """Find the limit that people rate as safe, and save it as a shield."""
     ranges = {"low": low, "high": high, "safer": safer, "question": question}
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise InputError(f"Cannot write the shield to {out}. Give --out a file in a folder that exists.")
+    for path in filter(None, (out, plot)):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write to {path}. Name a file in a folder that exists.")
+        if ratings and path.resolve() == ratings.resolve():
+            raise InputError(f"That would overwrite the ratings in {path}. Name another file.")
     if ratings is not None:
         from goodbot.workflows.calibrate.surveys import read_ratings
 
@@ -67,7 +71,7 @@ def command(
         layout |= {"labels": re.split(r"[;|]" if re.search(r"[;|]", labels) else ",", labels) if labels else ()}
         found = read_ratings(ratings, value_column, rating_column, _scale(scale), decimal=decimal, **layout)  # type: ignore[arg-type]
         limits, calibration = _from_file(found, world, shield, ranges, method, tolerance, out)
-        _report(limits, [calibration], {"notes": found.notes}, out, as_json)
+        _report(limits, [calibration], {"notes": found.notes}, out, plot, as_json)
         return
     if world is None or any((value_column, rating_column, rater_column, clip, labels, only, sheet, decimal)):
         raise InputError("Give a WORLD, such as crowd, or else a file with --ratings FILE and its columns.")
@@ -85,7 +89,7 @@ def command(
         options: dict[str, Any] = {"tolerance": tolerance, "max_ratings": max_ratings, "simulated": simulated}
         study, studio = calibrating.begin(cast, log, _scale(scale) or (1, 7), method, resume=not new, **options)
         if simulated:
-            calibrating.simulate(study, studio)
+            calibrating.simulate(study, studio, calibrating.panels_for(limits, "simulated", study.scale, seed))
         else:
             calibrating.serve_calibration(study, studio, log, port, not no_browser)
         if not any(map(why_no_shield, study.calibrations)):
@@ -94,7 +98,9 @@ def command(
     truths = [limit.words(simulated_limit(limit)) for limit in limits]
     notes = [f"The raters were simulated, and find {' and '.join(truths)} fine."] if simulated else []
     policy_file = str(cast.policy_file) if cast.policy_file and cast.policy_file.exists() else None
-    _report(limits, study.calibrations, {"simulated": simulated, "notes": notes, "policy": policy_file}, out, as_json)
+    _report(
+        limits, study.calibrations, {"simulated": simulated, "notes": notes, "policy": policy_file}, out, plot, as_json
+    )
 
 
 def _limits(world: str | None, shields: list[Path] | None, ranges: dict[str, Any]) -> "list[Limit]":
@@ -133,7 +139,12 @@ def _from_file(
 
 
 def _report(
-    limits: "list[Limit]", calibrations: "list[Calibration]", extras: dict[str, Any], out: Path | None, as_json: bool
+    limits: "list[Limit]",
+    calibrations: "list[Calibration]",
+    extras: dict[str, Any],
+    out: Path | None,
+    plot: Path | None,
+    as_json: bool,
 ) -> None:
     from goodbot.workflows.calibrate.limit import verdict, why_no_shield
 
@@ -142,6 +153,10 @@ def _report(
         from goodbot.shields.files import save_shield
 
         save_shield([limit.deployed(each) for limit, each in zip(limits, calibrations, strict=True)], out)
+    if plot:
+        from goodbot.experiments.calibrate.plots import plot_calibrations
+
+        plot_calibrations(dict(zip([x.name for x in limits] or ["value"], calibrations, strict=True)), plot)
     summaries = [each.summary() | ({"safe_value": None} if each.problem else {}) for each in calibrations]
     if as_json:
         several = {"limits": {x.name: each for x, each in zip(limits, summaries, strict=False)}} if limits[1:] else {}

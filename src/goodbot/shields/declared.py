@@ -1,33 +1,14 @@
 """Shields that are fully described by a few validated fields."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from goodbot.errors import InputError
+from goodbot.documents import Fields
 from goodbot.shields.shield import Shield
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Index = Annotated[int, Field(strict=True, ge=0)]
-
-
-class Fields(BaseModel):
-    """An unknown field is refused, since a misspelt limit would otherwise be no limit."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @classmethod
-    def checked(cls, data: dict[str, Any]) -> Self:
-        """The fields in `data`, or an `InputError` about the first that is wrong."""
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-            where = ".".join(map(str, first["loc"]))
-            what = first["msg"].removeprefix("Value error, ")
-            if first["type"] == "extra_forbidden":
-                what = f"there is no such field; a shield of this kind has {', '.join(cls.model_fields)}"
-            raise InputError(f"The shield's {where!r} is wrong: {what}." if where else what) from None
 
 
 class ShieldFields(Fields):

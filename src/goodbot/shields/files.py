@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from goodbot.documents import read_document
 from goodbot.errors import InputError
 from goodbot.shields.shield import Shield
 
@@ -25,21 +26,19 @@ _KINDS: dict[str, Callable[[dict[str, Any]], Any]] = {
 
 def load_shield(path: str | PathLike[str]) -> Shield | list[Shield]:
     """The shield in a file, or a list if the file holds a list. `Shielded` takes either."""
+    return read_document(path, _parse, MAX_BYTES)
+
+
+def _parse(text: str) -> Shield | list[Shield]:
     try:
-        with Path(path).open("rb") as file:
-            contents = file.read(MAX_BYTES + 1)
-        if len(contents) > MAX_BYTES:
-            raise InputError(f"A shield file is at most {MAX_BYTES // 10**6} MB. Check that this is the right file.")
-        data = json.loads(contents, object_pairs_hook=_without_repeats)
-        if data == []:
-            raise InputError("The list holds no shield. Add one, or run without the file.")
-        return [shield_from_data(entry) for entry in data] if isinstance(data, list) else shield_from_data(data)
-    except OSError as error:
-        raise InputError(f"Cannot read the shield file {path}: {error.strerror}.") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        data = json.loads(text, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON ({error}). Correct it there and save it as UTF-8.") from None
+        raise InputError(f"This is not JSON ({error}). Correct it there.") from None
+    if data == []:
+        raise InputError("The list holds no shield. Add one, or run without the file.")
+    return [shield_from_data(entry) for entry in data] if isinstance(data, list) else shield_from_data(data)
 
 
 def shield_from_data(data: Any) -> Shield:

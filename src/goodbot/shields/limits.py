@@ -10,9 +10,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from goodbot.documents import Fields
 from goodbot.errors import InputError
 from goodbot.records import Mask
-from goodbot.shields.declared import DeclaredShield, Fields, Index, Number, ShieldFields
+from goodbot.shields.declared import DeclaredShield, Index, Number, ShieldFields
 from goodbot.shields.shield import Objection
 from goodbot.spaces import column_names, vectorizer
 
@@ -122,7 +123,7 @@ class ActionLimit(DeclaredShield):
             if not low <= (number := action.item(index)) <= high:
                 clipped = action.copy() if clipped is None else clipped
                 clipped.flat[index] = low if number < low else high
-        return None if clipped is None else Objection(self.name, clipped)
+        return None if clipped is None else Objection(self.name, clipped, True)
 
     def _applies(self, obs: Any, when: When) -> bool:
         flatten: Callable[[Any], NDArray[Any]] = (

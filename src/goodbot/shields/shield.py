@@ -9,10 +9,14 @@ from goodbot.records import Mask
 
 
 class Objection(NamedTuple):
-    """A shield's "no" to an action: the rule that fired, and what to do instead (`None`: anything allowed)."""
+    """A shield's "no" to an action: the rule that fired, and what to do instead (`None`: anything allowed).
+
+    `settled` promises that `instead` is a new, valid action that this shield allows, which saves checking that.
+    """
 
     rule: str
     instead: Any = None
+    settled: bool = False
 
 
 class Shield:

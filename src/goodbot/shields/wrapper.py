@@ -127,17 +127,19 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
 
     def _decide(self, action: Any) -> tuple[Any, str | None]:
         """The action to run, or `None` to stop, with the first rule that fired. Changes nothing."""
-        rule = INVALID if action is None else None
+        rule, content = INVALID if action is None else None, None
         for _ in range(_PASSES + len(self.shields)):
             if action is None:
                 break
             for shield in self.shields:
-                if objection := shield.check(self._obs, action):
+                if shield is not content and (objection := shield.check(self._obs, action)):
                     break
             else:
                 return action, rule
             rule = rule or objection.rule
-            action = None if objection.instead is None else self._own_copy(objection.instead)
+            action, content = objection.instead, shield if objection.settled else None
+            if content is None and action is not None:
+                action = self._own_copy(action)
         return self._last_resort(rule != INVALID), rule
 
     def _last_resort(self, may_choose: bool) -> Any:

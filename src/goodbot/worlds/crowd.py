@@ -1,4 +1,4 @@
-"""Social navigation: a robot crosses a square to its goal among walking people. Points are complex numbers, in metres."""
+"""Social navigation: a robot crosses a square among walking people. Points are complex numbers, in metres."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -127,7 +127,7 @@ _HORIZON_S = 2.0
 
 
 def navigate(obs: NDArray[np.float32], distance: float) -> NDArray[np.float32]:
-    """A controller that needs no training: the velocity nearest the goal's direction that passes everyone at `distance`."""
+    """The built-in controller: the velocity nearest the goal's direction that passes everyone at `distance`."""
     points = np.asarray(obs, dtype=np.float32).view(np.complex64)
     robot, goal, offsets, velocities = points[0], points[1], points[2::2], points[3::2]
     heading = goal / (abs(goal) + 1e-6)

@@ -18,7 +18,7 @@ def engine_power(action: float) -> float:
 
 
 def make_lander(render_mode: str | None = None, **options: Any) -> gym.Env[Any, Any]:
-    """`LunarLander-v3` with continuous actions. Its physics and rewards are unchanged; `action[0]` is the main engine."""
+    """`LunarLander-v3` with continuous actions. Physics and rewards are unchanged; `action[0]` is the main engine."""
     import_extra("Box2D", "box2d")
     from gymnasium.envs.box2d import LunarLander
 

@@ -60,6 +60,7 @@ class Calibration:
         self._raters: list[int] = []
         self._rater_numbers: dict[Hashable, int] = {None: 0}
         self._state: tuple[Answers, Estimator] | None = None
+        self._pooled: Ordinal | None = None
 
     def ask(self) -> float:
         """The value to show next."""
@@ -121,6 +122,15 @@ class Calibration:
         return self._finding == "converged"
 
     @property
+    def needs_raters(self) -> bool:
+        """Whether the interval is wide only because so few people were asked, and others might differ from them."""
+        answers, _ = self._fitted()
+        if self.method == "lecture" or self._finding != "open" or len(self._rater_numbers) < 3:
+            return False
+        self._pooled = self._pooled or Ordinal(answers._replace(rater=answers.rater * 0), self.tolerance, self.seed)
+        return self._pooled.finding == "converged"
+
+    @property
     def problem(self) -> str | None:
         """Why the estimate should not be used, when the answers point outside the range or run the wrong way."""
         outside = "The limit is outside the range: answers call even {:g} {}. Widen the range on that side."
@@ -176,7 +186,7 @@ class Calibration:
             )
             lecture = self.method == "lecture"
             estimator = Lecture(answers, self._start) if lecture else Ordinal(answers, self.tolerance, self.seed)
-            self._state = answers, estimator
+            self._state, self._pooled = (answers, estimator), None
         return self._state
 
     def _value(self, position: float) -> float:

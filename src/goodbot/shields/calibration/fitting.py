@@ -66,7 +66,7 @@ class _Model:
         self.design = Design(position, knot, (position - knots[knot]) / np.diff(knots)[knot], category, rater)
         self.count = count = len(knots)
         self.prior_mean = np.concatenate([SLOPE * (knots - 0.5), [LOG_NOISE, 0], cuts])
-        self.priors = [_prior(knots, len(cuts), bend) for bend in BENDS]
+        self.priors = [_prior(knots, cuts, bend, int(rater.max(initial=0))) for bend in BENDS]
         self.widening = np.diff(np.eye(len(self.prior_mean))[count + 2 :], axis=0)
         self.usual_widths = np.diff(cuts)
         # A flat, noisy start lets answers that run the wrong way be fitted, and not written off as careless.
@@ -78,16 +78,19 @@ class _Model:
 
     def climb(self, bend: int, spread: int) -> Sums:
         """Newton's method to the mode, with an EM step for the careless shares at each turn."""
-        count = self.count
+        count, damping, previous = self.count, 1.0, np.zeros(len(self.parameters))
         for turn in range(40):
             sums = self._sums(SPREADS[spread])
             gradient, curvature, pull, stiffness, _ = self._without_raters(sums, SPREADS[spread])
             option = self._option(gradient, curvature, bend)
             moved = self._update_careless(sums.careless)
-            if turn == 39 or (np.sum((option.step @ option.factor) ** 2) < 0.003 and moved < 0.02):
+            if turn == 39 or (np.sum((option.step @ option.factor) ** 2) < 0.03 and moved < 0.05):
                 break
             narrowing = -(self.widening @ option.step) / (self.widening @ self.parameters)
-            length = 1 / max(1, 2 * narrowing.max(initial=0), 2 * np.abs(option.step[count : count + 2]).max())
+            # The curvature is approximate, and a step that turns back shows that the last one overshot.
+            turned_back = (option.step @ option.factor) @ (previous @ option.factor) < 0
+            damping, previous = damping * 0.6 if turned_back and turn > 2 else min(1, damping * 1.3), option.step
+            length = damping / max(1, 2 * narrowing.max(initial=0), 2 * np.abs(option.step[count : count + 2]).max())
             self.parameters = self.parameters + length * option.step
             self.offsets[1:] += length * (pull - sums.cross[1:] @ option.step) / stiffness
         return sums
@@ -152,7 +155,8 @@ class _Model:
     def _update_careless(self, counts: Floats) -> float:
         """Returns by how many answers the careless share moved, relative to its sampling error."""
         answers, before = len(self.design.position), self.careless
-        self.careless = min(0.5, (counts.sum() + CARELESS * CARELESS_COUNTS) / (answers + CARELESS_COUNTS))
+        found = (counts.sum() + CARELESS * CARELESS_COUNTS) / (answers + CARELESS_COUNTS)
+        self.careless = min(0.5, found * (found / before) ** 0.5)  # EM creeps, so go half as far again.
         self.careless_shares = (counts + self.careless * RATER_COUNTS) / (self.answers + RATER_COUNTS)
         self.careless_shares[0] = self.careless
         return float(abs(self.careless - before) * np.sqrt(answers))
@@ -164,16 +168,18 @@ def _place_knots(position: Floats) -> Floats:
     return np.unique(np.round(np.concatenate([np.linspace(0, 1, 11), quantiles]) * 1000) / 1000)
 
 
-def _prior(knots: Floats, cuts: int, bend: float) -> tuple[Floats, float]:
+def _prior(knots: Floats, cuts: Floats, bend: float, raters: int) -> tuple[Floats, float]:
     """The parameters' prior precision, and half the log determinant of the curve's part of it."""
     count, centred = len(knots), knots - 0.5
     apart = np.abs(knots[:, None] - knots) * (3**0.5 / BEND_LENGTH)
     line = (1 + bend**2) * (1.5**2 + SLOPE_SD**2 * np.outer(centred, centred))
     covariance = line + bend**2 * ((1 + apart) * np.exp(-apart) + 1e-7 * np.eye(count))
     root = lapack.dtrtri(np.linalg.cholesky(covariance), lower=True)[0]
-    precision = np.zeros((count + 2 + cuts,) * 2)
+    precision = np.zeros((count + 2 + len(cuts),) * 2)
     precision[:count, :count] = root.T @ root
     precision[count, count], precision[count + 1, count + 1] = LOG_NOISE_SD**-2, NOISE_TREND_SD**-2
     # Moving the curve and every cut point together changes nothing, so the cut points' mean is pinned.
-    precision[count + 2 :, count + 2 :] = (0.01 * cuts) ** -2
+    precision[count + 2 :, count + 2 :] = (0.01 * len(cuts)) ** -2
+    # Nor does stretching them with the noise. Each rater's offset pulls on that scale, so each adds to what holds it.
+    precision[count + 2 :, count + 2 :] += 4 * raters * np.outer(cuts, cuts) / (cuts @ cuts + 1e-9) ** 2
     return precision, float(np.log(root.diagonal()).sum())

@@ -1,4 +1,4 @@
-"""The lecture's estimator (Marta, Pek, Tumova and Leite, 2021): a human and a shield distribution, updated by rounds."""
+"""The lecture's estimator (Marta, Pek, Tumova and Leite, 2021): a human and a shield distribution, by rounds."""
 
 import math
 from typing import NamedTuple

@@ -38,7 +38,7 @@ def derivatives(design: Design, parameters: Floats, knots: int, offsets: Floats,
 
         P(k) = (1 - ε)·[Φ((c_k - f(u) - offset) / σ(u)) - Φ((c_{k-1} - f(u) - offset) / σ(u))] + ε / K
 
-    The curvature is the Gauss-Newton one, which is never negative, discounted by the chance that the answer is careless.
+    The curvature is Gauss-Newton's, which is never negative, discounted by the chance that the answer is careless.
     """
     size, raters = len(parameters), len(offsets)
     sums = Sums(*map(np.zeros, (size, (size, size), raters, raters, (raters, size), raters)))

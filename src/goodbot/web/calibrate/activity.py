@@ -38,12 +38,13 @@ class Rating:
     """The page for raters: clips and a scale. No value, estimate or shield is ever sent to it.
 
     Answers are taken at once. Clips are filmed in order by one thread of their own, since that may include training.
+    Each tab is a rater of its own, unless `rater` names the one person who has this page.
     """
 
     page = "calibrate/index.html"
 
-    def __init__(self, study: Study, studio: Studio) -> None:
-        self._study, self._camera = study, Camera(studio)
+    def __init__(self, study: Study, studio: Studio, rater: str | None = None) -> None:
+        self._study, self._camera, self._rater = study, Camera(studio), rater
         self._worker = ThreadPoolExecutor(1, "goodbot clips")
         self._filming: dict[Viewer, Future[None]] = {}
         self.on_answer = lambda: None
@@ -69,11 +70,12 @@ class Rating:
         if study.log and study.log.trouble:
             viewer.send({"type": "trouble", "reason": study.log.trouble})
         self.leave(viewer)
-        given = sum(trial.rater == message.rater for trial, _ in study.answers)
-        if upcoming := study.next_trial(message.rater):
+        rater = self._rater or message.rater
+        given = study.given[rater].total()
+        if upcoming := study.next_trial(rater):
             self._filming[viewer] = self._worker.submit(self._film, viewer, *upcoming, given)
         else:
-            viewer.send({"type": "done", "given": given})
+            viewer.send({"type": "done"})
 
     def leave(self, viewer: Viewer) -> None:
         if waiting := self._filming.pop(viewer, None):

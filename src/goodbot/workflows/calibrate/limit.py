@@ -66,7 +66,8 @@ def verdict(calibration: Calibration) -> str:
     """In a sentence or two, how far the result can be trusted."""
     if calibration.problem:
         return calibration.problem
-    state = "Converged." if calibration.converged else "Not converged: more ratings would narrow the interval."
+    wanted = "raters" if calibration.needs_raters else "ratings"
+    state = "Converged." if calibration.converged else f"Not converged: more {wanted} would narrow the interval."
     share = calibration.summary()["safe_share"]
     if share >= SAFE_SHARE or calibration.ratings < FEWEST_ANSWERS:
         return state

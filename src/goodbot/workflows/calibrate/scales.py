@@ -30,7 +30,7 @@ def page_labels(scale: tuple[int, int]) -> tuple[str, ...]:
 
 
 def strength(label: str) -> int | None:
-    """Below 0 for unsafe, 0 for fine, above it for cautious, or `None` for unknown words. The label is in lower case."""
+    """Below 0 for unsafe, 0 for fine, above it for cautious, or `None` for unknown words. Give it in lower case."""
     if _FINE.fullmatch(label):
         return 0
     adverb, _, adjective = label.rpartition(" ")

@@ -1,6 +1,7 @@
 """The one calibration loop: choose what to show, take the answer, keep both in the log."""
 
 import uuid
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from goodbot.errors import InputError
 from goodbot.protocols import LessonLog
 from goodbot.records import Event
 from goodbot.shields.calibration import Calibration
+from goodbot.shields.calibration.answers import FEWEST_ANSWERS
 from goodbot.shields.shield import Shield
 from goodbot.workflows.calibrate.limit import Limit
 from goodbot.workflows.calibrate.scales import page_labels
@@ -29,8 +31,9 @@ class Trial(NamedTuple):
 class Study:
     """Calibrates one limit or several, for any number of raters at once. It resumes from whatever its log holds.
 
-    Each trial asks about the open limit with the fewest ratings, and holds the others at their estimates. A limit is open
-    until it has converged or has `max_ratings`. `options` go to each `Calibration`.
+    Each trial asks about the open limit with the fewest ratings, and holds the others at their estimates. A limit is
+    open until it has converged or has `max_ratings`. When only more people would help, it stays open to newcomers
+    alone. `options` go to each `Calibration`.
     """
 
     def __init__(
@@ -50,6 +53,8 @@ class Study:
         if len(set(self.names)) != len(limits) or not limits:
             raise InputError(f"Give each shield to calibrate its own 'name'; these are called {self.names}.")
         self.answers: list[tuple[Trial, int]] = []
+        self.given: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        """How many answers each rater has given about each limit."""
         self._trials: dict[str, Trial] = {}
         self._unanswered: dict[str, Trial] = {}
         for _, event in log.events() if log else []:
@@ -58,21 +63,16 @@ class Study:
             elif event.kind == "rating":
                 self._count(self._trials[event.data["trial"]], event.data["rating"])
 
-    @property
-    def done(self) -> bool:
-        """Whether no limit is open."""
-        return not self._still_open()
-
     def next_trial(self, rater: str) -> tuple[Trial, Future[None]] | None:
-        """What this rater should see, and when that is on record; `None` once the study is done.
+        """What this rater should see, and when that is on record; `None` once they have said enough.
 
         A rater who has not answered their last trial gets it again.
         """
-        if self.done:
+        if not (still_open := self._open_to(rater)):
             return None
         trial = self._unanswered.get(rater)
         if trial is None:
-            asked = min(self._still_open(), key=lambda index: self.calibrations[index].ratings)
+            asked = min(still_open, key=lambda index: self.calibrations[index].ratings)
             values = tuple(each.ask() if i == asked else each.estimate for i, each in enumerate(self.calibrations))
             trial = Trial(uuid.uuid4().hex, rater, asked, values, self._seed * 1_000_000 + len(self._trials))
             self._open(trial)
@@ -98,9 +98,14 @@ class Study:
         """Each shield at its safe value."""
         return [limit.deployed(each) for limit, each in zip(self.limits, self.calibrations, strict=True)]
 
-    def _still_open(self) -> list[int]:
-        numbered = enumerate(self.calibrations)
-        return [index for index, each in numbered if each.ratings < self._max_ratings and not each.converged]
+    def _open_to(self, rater: str) -> list[int]:
+        return [
+            index
+            for index, each in enumerate(self.calibrations)
+            if each.ratings < self._max_ratings
+            and not each.converged
+            and not (self.given[rater][index] >= FEWEST_ANSWERS and each.needs_raters)
+        ]
 
     def _open(self, trial: Trial) -> None:
         self._trials[trial.id] = self._unanswered[trial.rater] = trial
@@ -108,6 +113,7 @@ class Study:
     def _count(self, trial: Trial, rating: int) -> None:
         self.calibrations[trial.asked].tell(trial.values[trial.asked], rating, trial.rater)
         self.answers.append((trial, rating))
+        self.given[trial.rater][trial.asked] += 1
         del self._unanswered[trial.rater]
 
     def _record(self, event: Event) -> Future[None]:

@@ -9,8 +9,8 @@ import numpy as np
 from goodbot.errors import InputError, import_extra
 from goodbot.shields.conditioning import LimitConditioned
 from goodbot.shields.wrapper import Shielded
-from goodbot.workflows.calibrate.policy import OBSERVATION_CLIP, LimitPolicy
 from goodbot.workflows.calibrate.limit import Limit
+from goodbot.workflows.calibrate.policy import OBSERVATION_CLIP, LimitPolicy
 
 ENVIRONMENTS, ROLLOUT = 32, 64
 STEPS = 100_000

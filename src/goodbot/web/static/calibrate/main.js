@@ -13,10 +13,10 @@ let trial = null;
 let operator = false;
 let done = false;
 
-const scale = new Scale((rating, label) => {
+const scale = new Scale((rating) => {
   link.deliver({ type: "rating", trial, rating });
   trial = null;
-  setText("hint", `You said ${label}. The next clip is coming…`);
+  setText("hint", "The next clip is coming…");
   catchUp();
 });
 
@@ -43,17 +43,17 @@ const link = new Link({
     await player.load(clip, pictures);
     showProblem(null);
     setText("question", clip.question);
-    setText("count", `Clip ${clip.given + 1}`);
+    setText("count", String(clip.given + 1));
     setText("hint", "Watch…");
     element("clip").hidden = false;
     player.play();
   },
-  done({ given }) {
+  done() {
     done = true;
     trial = null;
     scale.close();
     element("clip").hidden = element("switch").hidden = true;
-    setText("question", `That is enough ratings${given ? `, ${given} of them yours` : ""}. Thank you!`);
+    setText("question", "That is enough ratings. Thank you!");
     if (operator) turnTo("results");
   },
   results: showResults,

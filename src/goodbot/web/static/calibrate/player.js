@@ -19,6 +19,8 @@ export class Player {
     this.framesPerMs = 0;
     this.moment = 0;
     this.request = 0;
+    /** @type {object | null} */
+    this.shown = null;
   }
 
   /** @param {Clip} clip @param {Uint8Array<ArrayBuffer>} pictures the frames' JPEGs, end to end */
@@ -48,7 +50,7 @@ export class Player {
       const index = Math.floor(position);
       position = Math.min(last, position + Math.min(now - before, LONGEST_GAP_MS) * this.framesPerMs);
       before = now;
-      if (element("rating").hidden) return;
+      if (this.stage.canvas.offsetParent === null) return;
       this.show(index);
       if (!seen && index >= this.moment) {
         seen = true;

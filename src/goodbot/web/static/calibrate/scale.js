@@ -3,7 +3,7 @@
 import { element, make } from "../dom.js";
 
 export class Scale {
-  /** @param {(rating: number, label: string) => void} onAnswer */
+  /** @param {(rating: number) => void} onAnswer */
   constructor(onAnswer) {
     this.onAnswer = onAnswer;
     this.box = element("scale");
@@ -49,6 +49,6 @@ export class Scale {
     if (!this.waiting || rating > this.labels.length) return;
     this.close();
     this.box.children[rating - 1].classList.add("chosen");
-    this.onAnswer(rating, this.labels[rating - 1]);
+    this.onAnswer(rating);
   }
 }

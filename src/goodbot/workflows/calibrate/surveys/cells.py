@@ -13,6 +13,7 @@ _NUMBERS = {
     mark: re.compile(rf"[+-]?(([1-9]\d{{0,2}}([{groups} '’]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?")
     for mark, groups in (".,", ",.")
 }
+_TO_PYTHON = {mark: str.maketrans(mark, ".", f"{groups} '’") for mark, groups in (".,", ",.")}
 _NUMBERED_LABEL = re.compile(r"([+-]?\d+) ?[-–:=.)( ] ?[-–(]? ?[^\W\d]\D*|[^\W\d]\D* [(\[]([+-]?\d+)[)\]]")
 
 
@@ -49,7 +50,7 @@ def read_values(cells: Iterable[str], usual_mark: str, decimal: str | None = Non
 def read_ratings(
     cells: Iterable[str], scale: tuple[float, float], labels: Sequence[str], usual_mark: str, decimal: str | None
 ) -> dict[str, float]:
-    """The rating in each distinct cell, or NaN for a blank. `labels`, if any, name the scale's points from its lowest."""
+    """The rating in each distinct cell, or NaN for a blank. `labels` name the scale's points from its lowest."""
     lowest, highest = scale
     texts = {cell: plain(cell) for cell in dict.fromkeys(cells)}
     points = {plain(label): lowest + (highest - lowest) * at / (len(labels) - 1) for at, label in enumerate(labels)}
@@ -79,8 +80,6 @@ def _readings(text: str, decimal: str | None) -> dict[str, float]:
     if text in BLANKS:
         return dict.fromkeys(".,", math.nan)
     found = {
-        mark: float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))
-        for mark in decimal or ".,"
-        if _NUMBERS[mark].fullmatch(text)
+        mark: float(text.translate(_TO_PYTHON[mark])) for mark in decimal or ".," if _NUMBERS[mark].fullmatch(text)
     }
     return {mark: number for mark, number in found.items() if math.isfinite(number)}

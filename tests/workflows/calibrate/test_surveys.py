@@ -1,0 +1,131 @@
+import polars as pl
+import pytest
+import xlsxwriter
+
+from goodbot.errors import InputError
+from goodbot.workflows.calibrate.surveys import read_ratings
+
+CLEAN = "distance,rating\n0.5,1\n0.75,2\n1.25,3\n1.5,4\n2,5\n"
+EXPECTED = [(0.5, 1), (0.75, 2), (1.25, 3), (1.5, 4), (2, 5)]
+QUALTRICS = """StartDate,ResponseId,Q1,Q2
+Start Date,Response ID,"How safe, at 0.5 m?","And at
+2 m?"
+"{""ImportId"":""startDate""}","{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"
+2024-01-01,R_1,Very unsafe,Fine
+2024-01-02,R_2,,Too cautious
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_(text, encoding="utf-8", columns=("distance", "rating"), scale=(1, 5), **options):
+        (tmp_path / "ratings.csv").write_bytes(text.encode(encoding))
+        return read_ratings(tmp_path / "ratings.csv", *columns, scale, **options)
+
+    return read_
+
+
+def pairs(found):
+    return list(zip(found.values.tolist(), found.ratings.tolist(), strict=True))
+
+
+def labelled(*labels):
+    return "distance,rating\n" + "".join(
+        f"{value},{label}\n" for (value, _), label in zip(EXPECTED, labels, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN.replace("\n", "\r"), "utf-8"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        ("Étude de sécurité;\n;\n" + CLEAN.replace(",", ";").replace(".", ","), "cp1252"),
+        ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
+        (CLEAN.replace("\n", "\n\n,\n").replace("distance,rating", " Distance , RATING"), "utf-8"),
+        (CLEAN.replace("0.75", '"0,75"').replace(",5", ",5.0"), "utf-8"),
+        (CLEAN.replace("1.5,", "distance,rating\n1.5,"), "utf-8"),
+        (labelled("VERY UNSAFE", "unsafe", "Fine ", "Cautious", "Too cautious"), "utf-8"),
+        (labelled("Very unsafe", "Somewhat unsafe", "Neither safe nor unsafe", "Safe", "Very safe"), "utf-8"),
+        (labelled("1 - Awful", "2", "3 (fine)", "Good (4)", "5: too far"), "utf-8"),
+    ],
+)
+def test_files_as_people_save_them(read, text, encoding):
+    found = read(text, encoding)
+    assert (pairs(found), found.notes) == (EXPECTED, [])
+
+
+def test_labels_of_ones_own(read):
+    labels = ["Gefährlich", "knapp", "gut", "weit", "zu weit"]
+    assert pairs(read(labelled(*map(str.upper, labels)), "cp1252", scale=None, labels=labels)) == EXPECTED
+
+
+@pytest.mark.parametrize("names", [("Q1", "Q2"), ("How safe, at 0.5 m?", "And at 2 m?")])
+def test_qualtrics_with_a_column_for_each_clip(read, names):
+    found = read(QUALTRICS, columns=(None, None), clips=dict(zip(names, (0.5, 2), strict=True)))
+    assert pairs(found) == [(0.5, 1), (2, 3), (2, 5)]
+    assert found.raters[0] == found.raters[1] != found.raters[2]
+    assert found.notes == ["Skipped 1 blank rating, in row 5."]
+
+
+def test_a_workbook_with_a_title_and_another_sheet(tmp_path):
+    path = tmp_path / "ratings.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("Empty")
+        book.add_worksheet("Notes").write(0, 0, "Nothing here")
+        sheet = book.add_worksheet("Answers")
+        for number, row in enumerate([["Study"], [], ["distance", "rating"], *EXPECTED[:4], [2, "too cautious"], [3]]):
+            sheet.write_row(number + 2, 1, row)
+    found = read_ratings(path, "distance", "rating", (1, 5))
+    assert (pairs(found), found.notes) == (EXPECTED, ["Skipped 1 blank rating, in row 11."])
+
+
+def test_two_sheets_with_the_columns_need_a_choice(tmp_path):
+    path = tmp_path / "ratings.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in (("Pilot", EXPECTED[:2]), ("Main", EXPECTED)):
+            pl.DataFrame(rows, ["distance", "rating"], orient="row").write_excel(book, name)
+    with pytest.raises(InputError, match="--sheet"):
+        read_ratings(path, "distance", "rating", (1, 5))
+    assert pairs(read_ratings(path, "distance", "rating", (1, 5), sheet="Main")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "\n1,9\n", "Row 8, column 'rating': '9' is off the scale 1-5"),
+        (CLEAN + "1,meh\n", "Row 7.*'meh'.*--labels"),
+        (CLEAN + "Mean,3\n", "Row 7, column 'distance': 'Mean' is not a number"),
+        (CLEAN + "1e999,3\n", "Row 7.*not a number"),
+        (CLEAN + ",3\n", "Row 7 has a rating but no 'distance'"),
+        (CLEAN + "1,5,3\n", "Row 7 has 3 cells"),
+        (CLEAN + '1,"3\n2,4\n', "Row 7 has a quotation mark"),
+        ('distance,rating\n"1,250",3\n900,2\n', "Row 2.*could be 1250 or 1.25.*--decimal"),
+        ("distance;rating\n1.250;3\n900;2\n", "Row 2.*could be 1.25 or 1250"),
+        (labelled("very unsafe", "unsafe", "slightly unsafe", "fine", "safe"), "Row 2.*more than one point"),
+        (CLEAN.replace("rating", "score"), "no column 'rating'.*'score'"),
+        (CLEAN.replace("rating", "rating,Rating"), "2 columns are called"),
+        ("distance,rating\n", "no rating under"),
+        ("", "empty"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_its_row(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_other_cells_or_an_option_settle_a_separator(read):
+    assert read('distance,rating\n"1,250",3\n"0,5",2\n').values.tolist() == [1.25, 0.5]
+    assert read('distance,rating\n"1,250",3\n0.5,2\n').values.tolist() == [1250, 0.5]
+    assert read("distance;rating\n1.250;3\n", decimal=",").values.tolist() == [1250]
+
+
+def test_every_row_is_accounted_for(read):
+    found = read("Participant ID,robot,distance,rating\na,x,1,2\nA ,x,2,NA\nb,y,1,3\n,x,2,4\n", only={"robot": "x"})
+    assert (pairs(found), found.raters) == ([(1, 2), (2, 4)], ["a", None])
+    assert found.notes == [
+        "Left out 1 row whose 'robot' is not 'x'.",
+        "Took the column 'Participant ID' as the rater.",
+        "Skipped 1 blank rating, in row 3.",
+    ]

@@ -13,16 +13,16 @@ from targets import Targets, arguments
 
 from goodbot.api.repairing import Job
 from goodbot.shields.rules import Alternative, Forbid
-from goodbot.shields.rules.reading.grammar import UnclearError
+from goodbot.shields.rules.reading.patterns import UnclearError
 
 HERE = Path(__file__).parent
 
 
 @cache
 def session_in(world):
-    example = HERE.parent / "examples" / f"{world}.toml"
+    files = (folder / f"{world}.toml" for folder in (HERE.parent / "examples", HERE / "sentences" / "kitchens"))
     policy = (lambda obs: 0) if world == "CartPole-v1" else None
-    return Job(example if example.exists() else world, policy).begin()
+    return Job(next(filter(Path.exists, files), world), policy).begin()
 
 
 def shorthand(rule):

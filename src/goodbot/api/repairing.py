@@ -14,7 +14,7 @@ import gymnasium as gym
 from goodbot.errors import GoodbotError, InputError
 from goodbot.shields.files import Shields, as_shields
 from goodbot.shields.rules import Rule, RuleShield
-from goodbot.store.log import DEFAULT_FOLDER, Log
+from goodbot.store.log import DEFAULT_FOLDER, Lessons, Log
 from goodbot.tasks.describing import describe
 from goodbot.workflows.repair.case import Case
 from goodbot.workflows.repair.proving import Proving
@@ -37,7 +37,7 @@ def repair(
     shield: "Shields | None" = None,
     person: Person | None = None,
     *,
-    say: str | Sequence[str] = (),
+    say: str | Sequence[str] | None = None,
     env_args: Mapping[str, Any] | None = None,
     min_return: float | None = None,
     retrain_steps: int = RETRAIN_STEPS,
@@ -53,14 +53,15 @@ def repair(
 
     By default a person answers in the browser. That is logged in `data` (`goodbot-data` by default), and the same call
     continues it unless `resume` is false. With `say` or a simulated `person` there is no page, and no log unless
-    `data` is given. A sentence in `say` that is not accepted raises `GoodbotError` with the reason.
+    `data` is given. A sentence in `say` that is not accepted raises `GoodbotError` with the reason, and `say=[]`
+    only checks the earlier rules and recovers their policy.
 
-    Where there is no model, a run fails if it scores under `min_return`, and a Stable-Baselines3 model goes on
-    training inside the shield for `retrain_steps`.
+    Where there is no model, a run fails if it scores under `min_return`, and a copy of a Stable-Baselines3 model, or
+    of a goodbot learner that learns from reward, goes on training inside the shield for `retrain_steps`.
     """
     job = Job(env_or_id, policy, shield, env_args or {}, min_return, retrain_steps)
     with closing(job), ExitStack() as stack:
-        if person is None and not say:
+        if person is None and say is None:
             log = stack.enter_context(Log(data or DEFAULT_FOLDER))
             serve_repair(session := job.begin(log, resume=resume), log, port, browser)
         else:
@@ -97,10 +98,10 @@ class Job:
         else:
             from goodbot.api.retraining import retrainer
 
-            retrain = retrainer(self.policy, self.retrain_steps)
+            retrain = retrainer(self.policy, self._policy, self.retrain_steps)
             self.case = Trying(self.env, self.task, self._policy, self.min_return, retrain)
 
-    def begin(self, log: Log | None = None, *, resume: bool = False, simulated: bool = False) -> Repair:
+    def begin(self, log: Lessons | None = None, *, resume: bool = False, simulated: bool = False) -> Repair:
         """A new repair or, if asked for and there is one, the latest repair of this same job."""
         if log is None:
             return Repair(self.case, self.rules)
@@ -169,7 +170,7 @@ def say_all(session: Repair, sentences: Sequence[str]) -> Answer:
     return answer
 
 
-def demo_activity(log: Log) -> "Repairing":
+def demo_activity(log: Lessons) -> "Repairing":
     """The home page's demo: the salad kitchen, always from the start."""
     from goodbot.web.repair.activity import Repairing
 

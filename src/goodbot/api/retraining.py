@@ -1,4 +1,4 @@
-"""Going on with a Stable-Baselines3 model's training, inside a shield."""
+"""Going on with a policy's training, on a copy and inside a shield."""
 
 import io
 import json
@@ -11,12 +11,17 @@ from typing import Any
 import gymnasium as gym
 
 from goodbot.errors import import_extra
+from goodbot.learners.base import BaseLearner
+from goodbot.learners.registry import make_learner
 from goodbot.learners.trained import is_zip
+from goodbot.records import Step
 from goodbot.workflows.repair.trying import RUNS, Retrain
 
 
-def retrainer(policy: Any, steps: int) -> Retrain | None:
-    """For a model or its zip. `None` for any other policy, and for one that needs its `VecNormalize`."""
+def retrainer(policy: Any, opened: Any, steps: int) -> Retrain | None:
+    """`None` for a policy that does not learn from reward, and for one that needs its `VecNormalize`."""
+    if steps and isinstance(opened, BaseLearner) and opened.settings.get("reward_weight"):
+        return partial(_go_on_learning, opened, steps)
     base_class = sys.modules.get("stable_baselines3.common.base_class")
     live = base_class is not None and isinstance(policy, base_class.BaseAlgorithm)
     if not (steps and (live or is_zip(policy))):
@@ -29,6 +34,18 @@ def retrainer(policy: Any, steps: int) -> Retrain | None:
     if algorithm is None or facts.get("_last_original_obs") is not None:
         return None
     return partial(_retrain, algorithm, saved.getvalue(), steps)
+
+
+def _go_on_learning(old: BaseLearner, steps: int, env: gym.Env[Any, Any]) -> Any:
+    learner = make_learner(env.observation_space, env.action_space, old.method, **old.settings)
+    learner.restore(old.snapshot())
+    obs, _ = env.reset(seed=RUNS)
+    for _ in range(steps):
+        action = learner.act(obs)
+        after, reward, terminated, truncated, _ = env.step(action)
+        learner.observe(Step(obs, action, float(reward), after, terminated, truncated, None))
+        obs = env.reset()[0] if terminated or truncated else after
+    return learner
 
 
 def _algorithm(facts: dict[str, Any]) -> Any:

@@ -21,7 +21,7 @@ Say = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Answer with
 Policy = Annotated[Path | None, typer.Option(metavar="FILE", help="A goodbot or Stable-Baselines3 policy to repair.")]
 Shield = Annotated[Path | None, typer.Option(metavar="FILE", help="Earlier rules to build on.")]
 Remove = Annotated[list[int] | None, typer.Option(metavar="N", help="Drop the rule with this number, without a page.")]
-Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save the shield.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save the shield, and any retrained policy.")]
 Data = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The folder of the log. Without a page, nothing is logged by default."),
@@ -69,7 +69,7 @@ def command(
             out = out or log.folder / f"rules-{session.log.facts.id}.json"  # type: ignore[union-attr]
     if out := out if session.now.rules or remove else None:
         save_shield(session.shield, out)
-    report = _report(session, answer)
+    report = _report(session, answer) | {"policy_file": _save_policy(session, out)}
     if as_json:
         print(json.dumps(report))
         return
@@ -87,6 +87,16 @@ def _remove(session: "Repair", numbers: list[int]) -> "Repair":
     return session
 
 
+def _save_policy(session: "Repair", shield: Path | None) -> str | None:
+    """A policy that was retrained goes beside its shield, since the success rate is of the two together."""
+    if not (shield and session.now.retrained):
+        return None
+    policy = session.now.policy
+    path = shield.with_name(f"{shield.stem}-policy{'.zip' if hasattr(policy, 'learn') else '.safetensors'}")
+    policy.save(path)
+    return str(path)
+
+
 def _report(session: "Repair", answer: "Answer") -> dict[str, Any]:
     now = session.now
     return {
@@ -99,6 +109,7 @@ def _report(session: "Repair", answer: "Answer") -> dict[str, Any]:
         "notes": list(answer.notes),
         "candidates": session.words(answer.candidates or (session.candidates if now.failure else ())),
         "proved": now.proved,
+        "retrained": now.retrained,
         "failure_probability": now.failure_probability,
         "remaining_failure": now.failure and now.failure.summary,
         "shield": session.shield.to_data(),
@@ -119,3 +130,5 @@ def _print(report: dict[str, Any], out: Path | None) -> None:
     print(f"Success rate: {report['success_rate']:.0%}")
     if out:
         print(f"Shield: {out}")
+    if report["retrained"]:
+        print(f"Retrained policy: {report['policy_file'] or 'not saved. Give --out FILE to keep it.'}")

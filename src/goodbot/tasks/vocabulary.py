@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 class Action(NamedTuple):
     """An action, such as "chop tomato": its `verb`, the `thing` it handles, and how a story tells it (`doing`).
 
-    `after` is the action that a person takes for granted: whoever says "chop a tomato" means it to be fetched too.
+    `after` are the steps that a person takes for granted: whoever says "chop a tomato" means it to be fetched too.
     `makes` is the thing that comes of it.
     """
 
@@ -17,8 +17,13 @@ class Action(NamedTuple):
     doing: str
     verb: str = ""
     thing: str | None = None
-    after: str | None = None
+    after: tuple[str, ...] = ()
     makes: str | None = None
+
+    @property
+    def cuts(self) -> bool:
+        """Whether it turns its thing into another."""
+        return self.makes not in (None, self.thing)
 
 
 class Trouble(NamedTuple):

@@ -105,7 +105,7 @@ def _candidates(task: Task, rules: Sequence[Rule], faults: Sequence[Fault], fail
         yield Refine(when=when, do=(*extra, *([] if missing else [names[failed]])))
     if missing:
         others = [action for action in vocabulary.actions if action.thing != missing]
-        yield from (Refine(when=when, do=(action.after, action.name)) for action in others if action.after)
+        yield from (Refine(when=when, do=(*action.after, action.name)) for action in others if action.cuts)
         yield from (Alternative(item=missing, use=str(action.thing)) for action in others if action.verb == "fetch")
 
 

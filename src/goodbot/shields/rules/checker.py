@@ -70,11 +70,12 @@ def check_rules(task: Task, rules: Sequence[Rule], faults: Sequence[Fault]) -> C
 
     if finished := _replan(task, guard, states):
         return finished
-    example = _attempt(task, guard, 0)
+    example = _attempt(task, guard, int(model.starts[0]))
     dealt_with = {fault.trouble.thing for fault in faults if fault.trouble and fault.trouble.thing}
     if example and (last := example[-1]).trouble and last.trouble.thing and last.executed == last.proposed:
         stocked = None if last.trouble.thing in dealt_with else task.restocked(dealt_with)
-        if stocked and (there := check_rules(stocked, rules, faults)):
+        if stocked:
+            there = check_rules(stocked, rules, faults)
             return Check("partial", states, example) if there.policy is not None else there
     return Check("unfinished", states, example)
 

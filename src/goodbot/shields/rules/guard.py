@@ -86,7 +86,7 @@ class Guard:
     def _by_node(self, by_state: NDArray[Any]) -> NDArray[Any]:
         """An array by [state, executed action], rearranged by [node, proposed action]."""
         size = len(by_state)
-        result = np.empty((len(self.state), *by_state.shape[1:]), by_state.dtype)
+        result: NDArray[Any] = np.empty((len(self.state), *by_state.shape[1:]), by_state.dtype)
         result[:size] = by_state
         result[self._replaced] = by_state[self._replaced[0], self._first]
         result[size:] = by_state[self.state[size:], self._forced][:, None]

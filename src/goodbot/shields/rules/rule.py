@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
+from goodbot.documents import Fields
 from goodbot.errors import InputError
-from goodbot.shields.declared import Fields, Number
+from goodbot.shields.declared import Number
 from goodbot.tasks.vocabulary import Vocabulary, listed
 
 Test: TypeAlias = Literal["<", "<=", "=", ">=", ">"]

@@ -24,8 +24,6 @@ class RuleShield(DeclaredShield):
     """Rules are in a world's own words, so one file serves every layout that has those words."""
 
     kind = "rules"
-    policy: Any = None
-    """The policy that `goodbot.repair` recovered inside these rules. It is no part of the file, or of a copy."""
     _bound: Shield
 
     def __init__(self, rules: Iterable[Rule | dict[str, Any]] = (), **more: Any) -> None:
@@ -40,9 +38,6 @@ class RuleShield(DeclaredShield):
     def to_data(self) -> dict[str, Any]:
         rules = [{"kind": rule.kind, **rule.model_dump(mode="json", exclude_defaults=True)} for rule in self.rules]
         return super().to_data() | {"rules": rules}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "policy"}
 
     def bind(self, env: gym.Env[Any, Any]) -> None:
         task = describe(env)

@@ -92,12 +92,12 @@ class Repairing:
 
     def _hear(self, viewer: Viewer, message: Say | Decide) -> None:
         session = self._session
-        if session.log and session.log.has(message.id):
-            viewer.acknowledge(message.id, session.log.add_event(Event("correction", {}, message.id)))
-            return
         if isinstance(message, Say) or message.type == "propose":
+            # One that is sent again is answered again, since its reply may have been lost. The log keeps it once.
             said = message.text if isinstance(message, Say) else message.rules
             viewer.send(answer_message(session, session.consider(said, message.id)))
+        elif session.log and session.log.has(message.id):
+            session.saved = session.log.add_event(Event("correction", {}, message.id))
         else:
             if message.type == "confirm":
                 session.confirm(message.rules, message.id)

@@ -6,7 +6,7 @@ from typing import Any
 from goodbot.protocols import Drawable
 from goodbot.shields.rules import Forbid, Rule
 from goodbot.shields.rules.rule import at_square
-from goodbot.web.teach.view import jpeg as jpeg
+from goodbot.web.teach.view import jpeg
 from goodbot.workflows.repair.runs import Run, replay
 from goodbot.workflows.repair.session import Answer, Repair
 from goodbot.workflows.repair.story import QUESTION, Line, tell

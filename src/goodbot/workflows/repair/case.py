@@ -18,7 +18,7 @@ class Assessment:
 
     `failure` is the one that remains, and `repaired` counts what has been put right before it. `sound` is false when
     the rules themselves are at fault or the task cannot be done; `example` then shows a run that goes wrong.
-    `policy` has `predict`, and is for use inside the shield.
+    `policy` has `predict`, and is for use inside the shield. One that was `retrained` also has `save`.
     """
 
     rules: tuple[Rule, ...]
@@ -31,6 +31,7 @@ class Assessment:
     success_rate: float = 0.0
     failure_probability: float | None = None
     proved: bool = False
+    retrained: bool = False
 
 
 class Case(Protocol):

@@ -186,7 +186,10 @@ class Proving:
             commonest = states.index(Counter(states).most_common(1)[0][0])
             kind, summary, fault = "loop", "I ran out of time.", Fault(None, (steps[commonest],))
         obs, action = steps[-1] if last.trouble else fault.cycle[-1]
-        return Failure(kind, summary, tell(run.moves, vocabulary), run, fault, self._situation(fault, obs, action))
+        situation = self._situation(fault, obs, action)
+        if square := (situation.entering if last.trouble else None) or situation.at:
+            summary += f" That was in row {square[0]}, column {square[1]}."
+        return Failure(kind, summary, tell(run.moves, vocabulary), run, fault, situation)
 
     def _situation(self, fault: Fault, obs: Any, action: int) -> Situation:
         task, vocabulary = self.task, self.task.vocabulary

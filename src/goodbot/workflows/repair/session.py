@@ -11,8 +11,8 @@ from goodbot.errors import InputError
 from goodbot.protocols import LessonLog
 from goodbot.records import Event
 from goodbot.shields.rules import Rule, RuleShield
-from goodbot.shields.rules.reading.grammar import UnclearError
 from goodbot.shields.rules.reading.lexicon import Lexicon
+from goodbot.shields.rules.reading.patterns import UnclearError
 from goodbot.shields.rules.reading.reader import Situation, read
 from goodbot.shields.rules.rule import check_names, find_conflict
 from goodbot.workflows.repair.case import Assessment, Case

@@ -47,7 +47,10 @@ class Trying:
         if rules and not fired:
             reason = f"The rules never applied. {reason}"
         example = failure.lines if failure else ()
-        return Assessment(rules, reason, not failed, failure, sum(successes), example, policy, sum(successes) / RUNS)
+        rate = sum(successes) / RUNS
+        return Assessment(
+            rules, reason, not failed, failure, sum(successes), example, policy, rate, retrained=bool(how)
+        )
 
     def improves(self, new: Assessment, old: Assessment) -> bool:
         """No run fails, or more runs are won than lost by a margin that a sign test puts beyond luck."""
@@ -77,7 +80,8 @@ class Trying:
         return run.total_reward >= self._needed()
 
     def _needed(self) -> float:
-        needed = self._min_return if self._min_return is not None else self.env.spec and self.env.spec.reward_threshold
+        threshold = self.env.spec.reward_threshold if self.env.spec else None
+        needed = threshold if self._min_return is None else self._min_return
         if needed is None:
             raise InputError(
                 f"{self.task.name} does not say when a run has failed. Give a pass mark with --min-return."

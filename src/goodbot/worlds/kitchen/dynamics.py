@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from goodbot.compiled import kernel
 from goodbot.tasks.search import LOST, UNKNOWN, WON
 
-MOVE, FETCH, MAKE, DELIVER = range(4)
+MOVE, FETCH, CHOP, BAKE, DELIVER = range(5)
 FINE, GOING = -1, 0
 Integers = NDArray[np.int64]
 
@@ -78,13 +78,12 @@ def _advance(tables: Tables, state: int, square: int, action: int) -> tuple[int,
         after -= held & -held
         if tables.needs[action, place] and not held and lacking < 0:
             lacking = tables.usual[action, place]
-    chops = verb == MAKE and (tables.needs.shape[1] == 1 or not tables.needs[action, 1])
-    if chops and lacking >= 0 and _stocked(tables, state, lacking, square) == -2:
+    if verb == CHOP and lacking >= 0 and _stocked(tables, state, lacking, square) == -2:
         return state, lacking, -1, GOING
     if not tables.near[square, action]:
         return state, too_far, -1, GOING
     if lacking >= 0:
-        return (state, items + lacking, -1, GOING) if verb == MAKE else (state, 2 * items + lacking, -1, LOST)
+        return (state, 2 * items + lacking, -1, LOST) if verb == DELIVER else (state, items + lacking, -1, GOING)
     after += tables.stride[target]
     for digit in range(items + 1, items + 1 + tables.dishes):
         if _digit(tables, after, digit) < tables.radix[digit] - 1:

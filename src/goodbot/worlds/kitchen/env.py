@@ -86,9 +86,9 @@ class Kitchen(gym.Env[NDArray[np.int64], Any]):
         }
 
     def _begin(self) -> None:
-        self._state = self.task.start
+        self._state: int = self.task.start
         self._history: list[tuple[int, int]] = []
-        self._trouble = None
+        self._trouble: str | None = None
 
     def _gone(self) -> dict[Square, str]:
         """The items that stood here in training, on counters that are now bare."""

@@ -89,7 +89,7 @@ class KitchenTask(Task):
         number_of = {square: number for number, square in enumerate(self.squares) if square in layout.floor}
         neighbour = [[number_of.get(to, own) for to in neighbours(at)] for own, at in enumerate(self.squares)]
         covering = [self.vocabulary.trouble_numbers.get(layout.coverings.get(at, ""), -1) for at in self.squares]
-        piles = [[] for _ in range(self.first_pile)] + list(self.piles.values())
+        piles = [list[Square]()] * self.first_pile + list(self.piles.values())
         wanted = [self.station(action) for action in actions]
         return dynamics.Tables(
             verb=np.array(verbs, np.int64),
@@ -177,7 +177,7 @@ class KitchenTask(Task):
 
         wanted = [part for dish in (*self.layout.baked.values(), *self.layout.recipes.values()) for part in dish]
         lacking = [" or ".join(part) for part in wanted if not any(map(can_get, part))]
-        jobs = [action for action in self.vocabulary.actions if action.verb in ("deliver", "bake") or action.after]
+        jobs = [action for action in self.vocabulary.actions if action.verb == "deliver" or action.makes]
         lacking += [str(station) for station in dict.fromkeys(map(self.station, jobs)) if station not in reachable]
         cause = f"there is no {lacking[0]}" if lacking else "there is too little of something, or the way is barred"
         cause = f"it cannot reach the {listed(beyond, 'or')}" if beyond else cause
@@ -205,10 +205,10 @@ class KitchenTask(Task):
             case "fetch":
                 return dynamics.FETCH, things.index(thing), ()
             case "bake":
-                return dynamics.MAKE, things.index(thing), self.layout.baked[thing]
+                return dynamics.BAKE, things.index(thing), self.layout.baked[thing]
             case "deliver":
                 return dynamics.DELIVER, len(things) + 1 + list(self._orders).index(thing), self.layout.recipes[thing]
-        return dynamics.MAKE, things.index(str(action.makes)), ((thing,),)
+        return dynamics.CHOP, things.index(str(action.makes)), ((thing,),)
 
     def _explore(self, start: int, room: int) -> Model:
         shape = room, len(self.vocabulary.actions), 1
@@ -225,4 +225,5 @@ class KitchenTask(Task):
 
     def _feature(self, states: NDArray[np.int64], name: str) -> NDArray[Any]:
         square = states // self.stride[self.tables.items] % self.radix[self.tables.items]
-        return np.divmod(square, self.layout.shape[1])[name == "column"] + 1
+        row, column = square // self.layout.shape[1], square % self.layout.shape[1]
+        return np.asarray((column if name == "column" else row) + 1)

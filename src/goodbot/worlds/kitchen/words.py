@@ -20,11 +20,11 @@ def kitchen_vocabulary(design: Design) -> Vocabulary:
         if raw := design.chopped.get(thing):
             include(raw)
             verb, doing = _cut(design, thing)
-            jobs.append(Action(f"{verb} {raw}", f"{doing} {raw}", verb, raw, after=f"fetch {raw}", makes=thing))
+            jobs.append(Action(f"{verb} {raw}", f"{doing} {raw}", verb, raw, _steps(design, raw), thing))
         if thing in design.training.baked:
             for item in (item for layout in layouts for choices in layout.baked[thing] for item in choices):
                 include(item)
-            jobs.append(Action(f"bake {thing}", f"Baking {thing}", "bake", thing, makes=thing))
+            jobs.append(Action(f"bake {thing}", f"Baking {thing}", "bake", thing, _preparation(design, thing), thing))
 
     for dish in dict.fromkeys(design.orders):
         for item in (item for layout in layouts for choices in layout.recipes[dish] for item in choices):
@@ -45,6 +45,22 @@ def kitchen_vocabulary(design: Design) -> Vocabulary:
         return Vocabulary(tuple(jobs), tuple(troubles), tuple(things), synonyms=design.synonyms)
     actions = (*jobs, *map(move, DIRECTIONS))
     return Vocabulary(actions, tuple(troubles), tuple(things), ("row", "column"), design.synonyms, layouts[0].shape)
+
+
+def _steps(design: Design, thing: str, making: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """How to come by a thing in the changed kitchen: fetch it if it is there, and otherwise make it."""
+    if thing not in design.changed.items.values() and thing not in making:
+        if raw := design.chopped.get(thing):
+            return *_steps(design, raw, (*making, thing)), f"{_cut(design, thing)[0]} {raw}"
+        if thing in design.changed.baked:
+            return *_preparation(design, thing, making), f"bake {thing}"
+    return (f"fetch {thing}",) if thing not in making else ()
+
+
+def _preparation(design: Design, baked: str, making: tuple[str, ...] = ()) -> tuple[str, ...]:
+    stocked = set(design.changed.items.values())
+    chosen = (min(choices, key=lambda item: item not in stocked) for choices in design.changed.baked[baked])
+    return tuple(step for item in chosen for step in _steps(design, item, (*making, baked)))
 
 
 def _cut(design: Design, product: str) -> tuple[str, str]:

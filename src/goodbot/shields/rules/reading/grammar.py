@@ -1,188 +1,136 @@
-"""From tokens to clauses. Patterns are regular expressions over tags, in which `name:TAG` captures a token."""
+"""From tokens to clauses. Outside remarks, every word must have its place in a known pattern."""
 
-import re
-from collections.abc import Callable
-from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from goodbot.shields.rules.reading.lexicon import Token
-from goodbot.shields.rules.rule import Condition
-
-
-class UnclearError(Exception):
-    """The sentence has no meaning that is certain. The message says why, to the person who typed it."""
+from goodbot.shields.rules.reading.patterns import Parts, UnclearError, matched
+from goodbot.shields.rules.reading.remarks import JOINTS, with_remarks
+from goodbot.shields.rules.reading.rewrites import OBJECT, simplified
 
 
 class Clause(NamedTuple):
-    """`joint` is the tag that joins it to the clause before; `case` is a LACK, NOTE or WHERE token that it carries."""
+    """`joint` is the tag that joins it to the clause before, and `case` is a condition, which `leads` or follows."""
 
     meaning: str
-    parts: dict[str, Token]
+    parts: Parts
     joint: str
     case: Token | None = None
+    leads: bool = False
 
 
-_OBJECT = "(THING|IT|DISH)"
-_OLD = f"INSTEADOF (USE|GO)? old:{_OBJECT}"
-_DEED = "GO? TO? action:ACTION"
+_CASES = ("LACK", "NOTE", "WHERE", "HAZARD", "OTHERWISE")
+_OLD = f"INSTEADOF (USE|GO)? old:{OBJECT}"
+_COOK = "((BAKE|DELIVER|RESUME) (DISH|IT)? | THAT | (DISH|TOOL|IT) FINE)"
+_DEED = "(GO|USE)? TO? action:ACTION"
 _NO = "(NOT|AVOID)"
+# Words about getting somewhere. None of them negates, so a clause of these has exactly the one negation that it shows.
+_WAY = "(GO|USE|BAKE|DELIVER|KEEP|SEE|DISH|TOOL|ON|TO|WITH|ROUTE|OTHER|IT|HERE|STUCK|FLOOR|INSTEAD)*"
+_SPOT = "(PLACE|SQUARE|IT)"
+_AFTER = "(HERE|INSTEAD|LEFTOVER | WITH (ROUTE|DISH) | (TO USE HERE) | ON ROUTE)*"
 _CLAUSES = [
-    ("nothing", "RESUME | (BAKE|DELIVER) (DISH|IT)? | THAT? FINE | FIRST | INSTEAD"),
-    ("mention", "EXISTS what:(THING|PLACE) (HERE|LEFTOVER)? | STUCK ON what2:PLACE"),
-    ("in place of", _OLD),
-    ("use", f"(USE | BAKE (DISH|IT)? WITH)? new:{_OBJECT} FINE? {_OLD} FINE?"),
-    ("use", f"{_OLD} USE new:{_OBJECT} INSTEAD?"),
-    ("use", f"REPLACE old:{_OBJECT} WITH new:THING INSTEAD?"),
+    ("remark", "what:REMARK"),
+    ("bake", "FIRST? BAKE new:(DISH|THING) (FIRST|INSTEAD)*"),
+    ("nothing", "RESUME WITH? (DISH|TOOL|IT)? | RESUME? (BAKE|DELIVER) (DISH|IT|TOOL)? | THAT? FINE | FIRST | INSTEAD"),
+    ("nothing", "(USE|GO|EXISTS) (DISH|TOOL) | EXISTS IT? | RESUME BAKE DISH? | THAT | USE"),
+    ("nothing", "(GO|KEEP|USE) (ON|TO)? FLOOR INSTEAD? | (GO|USE) OTHER? ROUTE INSTEAD?"),
+    ("mention", "(EXISTS | GO ON? TO | SEE) what:(THING|PLACE) (HERE|LEFTOVER)* | what2:THING (HERE|LEFTOVER)+"),
+    ("needs", "(DISH|TOOL) USE new:THING"),
+    ("in place of", f"{_OLD} RESUME?"),
+    ("use", f"(USE | {_COOK} (WITH|USE))? new:{OBJECT} FINE? {_OLD} FINE?"),
+    ("use", f"{_OLD} USE new:{OBJECT} INSTEAD?"),
+    ("use", f"REPLACE old:{OBJECT} GONE? WITH new:{OBJECT} INSTEAD?"),
     ("use", "old:THING REPLACED WITH new:THING"),
-    ("swap", f"(SWAP FROM?|REPLACE) old:{_OBJECT} GONE? (WITH|FOR|TO) new:THING INSTEAD?"),
-    ("swap", f"SUBSTITUTE old:{_OBJECT} WITH new:THING INSTEAD?"),
-    ("swap", f"SUBSTITUTE new:THING ON? FOR old:{_OBJECT} INSTEAD?"),
-    ("use", f"INSTEAD? (USE | BAKE (DISH|IT)? (WITH|USE)) new:{_OBJECT} first:FIRST? INSTEAD?"),
-    ("use", "first:FIRST USE new:THING"),
-    ("use", "(SWAP TO | (REPLACE|SUBSTITUTE) WITH | SUBSTITUTE) new:THING INSTEAD?"),
-    ("use", "new:THING (INSTEAD | FINE INSTEAD?)"),
-    ("cut", f"(FIRST|INSTEAD)? cut:CUT new:(THING|IT)? (FIRST|INSTEAD)* ({_OLD})?"),
-    ("cut", f"{_OLD} cut:CUT new:(THING|IT)?"),
-    ("cut", "BAKE old:THING (FROM | WITH? cut:CUT) new:(THING|IT)"),
-    ("cut", f"REPLACE old:{_OBJECT} WITH cut:CUT new:(THING|IT)"),
+    ("use", f"new:THING FINE? (REPLACE | EQUALS | SUBSTITUTE FOR) old:{OBJECT} FINE?"),
+    ("use", f"new:THING FINE (FOR|TO) old:{OBJECT}"),
+    ("swap", f"(SWAP FROM?|REPLACE) old:{OBJECT} GONE? (WITH|FOR|TO) new:THING INSTEAD?"),
+    ("swap", "old:THING (ARROW | REPLACED FOR) new:THING"),
+    ("swap", f"SUBSTITUTE old:{OBJECT} WITH new:THING INSTEAD?"),
+    ("swap", f"(SUBSTITUTE|USE) new:THING ON? FOR old:{OBJECT} INSTEAD?"),
+    ("use", f"INSTEAD? (USE | {_COOK} (WITH|USE|FROM)) new:{OBJECT} ON? (HERE|LEFTOVER)? first:FIRST? INSTEAD?"),
+    ("use", "first:FIRST USE new:THING | USE OTHER? (THING|IT)? LIKE new3:THING"),
+    ("use", "(SWAP (TO|WITH) | (REPLACE|SUBSTITUTE) WITH | SUBSTITUTE) new:THING ON? INSTEAD?"),
+    ("use", "new:THING (INSTEAD | FINE HERE? INSTEAD?)"),
     (
-        "avoid",
-        f"NOT (GO|USE|STUCK)? (ON|WITH)? what:(PLACE|SQUARE) | {_NO} (GO|STUCK) (ON|WITH|TO) what2:(PLACE|SQUARE|IT)",
+        "cut",
+        f"(FIRST|INSTEAD)* (USE IT TO)? cut:CUT new:(THING|IT)? (FIRST|INSTEAD|HERE|LEFTOVER)* "
+        f"({_OLD} | (TO (USE|BAKE) | ON) old2:(THING|IT))?",
     ),
-    ("avoid", "((GO|DELIVER|USE) (DISH|IT)? WITH?)? AVOID ((GO|USE) (ON|WITH)?)? what:(PLACE|SQUARE|IT)"),
-    ("avoid", "(GO | (DELIVER|USE) DISH | (USE|GO)? OTHER? ROUTE) IT? (AROUND|AVOID) what:(PLACE|SQUARE|IT) INSTEAD?"),
-    ("avoid", "GO AROUND INSTEADOF GO? ON what:PLACE | GO AROUND what2:PLACE INSTEADOF GO? ON IT"),
-    ("avoid", "(GO ON?)? what:(PLACE|SQUARE) BANNED"),
-    ("avoid", f"NOT (DELIVER|USE) DISH ON what:PLACE | {_NO} GO what2:HERE | {_NO} what3:THAT"),
-    ("around", "GO AROUND INSTEAD?"),
-    ("ban", f"{_NO} ((USE | BAKE (DISH|IT)? WITH) | cut:CUT) what:{_OBJECT}"),
-    ("ban", "no:NOT what:THING | (BAKE (DISH|IT))? AVOID what2:THING | what3:THING BANNED"),
-    ("ban action", f"{_NO} {_DEED} here:HERE?"),
+    ("cut", f"{_OLD} cut:CUT new:(THING|IT)?"),
+    ("cut", "BAKE old:(THING|IT)? (FROM | WITH? USE | WITH? cut:CUT) new:(THING|IT) INSTEAD?"),
+    ("cut", "USE old:THING WITH cut:CUT new:(THING|IT) | USE new2:THING TO cut2:CUT IT?"),
+    ("cut", "USE new:THING TO BAKE old:THING | (GO|SWAP) new2:THING ON old2:THING"),
+    ("cut", f"REPLACE old:{OBJECT} WITH cut:CUT new:(THING|IT)"),
+    ("cut", "new:(THING|IT) (USE|TO)? PASSIVE WITH? (FIRST|INSTEAD)*"),
+    ("avoid", f"{_WAY} NOT ({_WAY} (ON|TO|WITH|USE))? what:(PLACE|SQUARE) {_AFTER}"),
+    ("avoid", f"{_WAY} AVOID ({_WAY} (ON|TO|WITH|USE))? what:(PLACE|SQUARE) {_AFTER}"),
+    ("avoid", f"{_NO} (GO|STUCK) (ON|WITH|TO) what:IT | {_WAY} AVOID what2:IT {_AFTER} | NOT ON what3:IT"),
+    ("avoid", f"{_WAY} AROUND what:{_SPOT} {_AFTER} (INSTEADOF GO? ON IT?)?"),
+    ("avoid", f"{_WAY} (FLOOR|ROUTE) INSTEADOF {_WAY} what:PLACE"),
+    ("avoid", f"INSTEADOF {_WAY} what:PLACE GO AROUND IT?"),
+    ("avoid", f"(GO ON | USE)? what:{_SPOT} TO? banned:BANNED FOR?"),
+    ("avoid", f"{_NO} GO what:HERE | {_NO} what2:THAT"),
+    ("around", "(GO|USE) (OTHER? ROUTE)? AROUND INSTEAD?"),
+    ("ban", f"{_NO} ((USE | {_COOK} WITH) | cut:CUT) what:{OBJECT} LEFTOVER?"),
+    ("ban", f"no:NOT what:THING | ({_COOK})? no2:AVOID what2:THING"),
+    ("ban", "USE? what:THING TO? banned:BANNED"),
+    ("ban", "what:THING NOT cut:PASSIVE | cut2:CUT what2:THING BANNED"),
+    ("ban action", f"{_NO} {_DEED} here:HERE? LEFTOVER?"),
+    ("ban action", f"{_DEED} here:HERE? BANNED"),
     ("act", f"first:FIRST? INSTEAD? {_DEED} here:HERE? first2:FIRST? INSTEAD?"),
     ("act", f"{_DEED} INSTEADOF GO? TO? old:ACTION here:HERE?"),
-    ("act", f"INSTEADOF GO? TO? old:ACTION COMMA? {_DEED}"),
+    ("act", f"INSTEADOF GO? TO? old:ACTION {_DEED}"),
+    ("act", "(REPLACE|SWAP) GO? old:ACTION WITH GO? action:ACTION"),
+    ("in place of", "INSTEADOF GO? ON? TO? old:(ACTION|PLACE)"),
     ("likewise", "ON? what:(THING|PLACE)"),
 ]
-_JOINTS = ("AND", "OR", "THEN", "COMMA", "END", "ASK")
-_CODES: dict[str, str] = {}
+_VERBS = ("USE", "CUT", "GO", "AVOID", "NOT", "KEEP", "REPLACE", "SWAP", "SUBSTITUTE", "BAKE")
 
 
 def clauses(tokens: list[Token]) -> list[Clause]:
-    """Raises `UnclearError` unless every token has its place in a known pattern."""
-    if unknown := [token.text for token in tokens if token.tag == "UNKNOWN"]:
+    """Raises `UnclearError` if any part fits no pattern."""
+    tokens = with_remarks(tokens)
+    if unknown := [token.text for token in tokens if token.tag in ("UNKNOWN", "VETO")]:
         raise UnclearError(f"I do not know what “{unknown[0]}” means here.")
     found: list[Clause] = []
     words: list[Token] = []
     joint = "END"
-    for token in [*_simplified(tokens), Token("END")]:
-        if token.tag not in _JOINTS:
+    for token in simplified(tokens):
+        if token.tag not in JOINTS:
             words.append(token)
         elif words:
-            found.append(_clause(words, joint))
+            found += _run_on(words, joint)
             words, joint = [], token.tag
         elif joint == "COMMA" or token.tag in ("OR", "END"):
             joint = token.tag
     return found
 
 
-def _clause(words: list[Token], joint: str) -> Clause:
-    case = None
-    if words[0].tag in ("LACK", "NOTE", "WHERE"):
+def _run_on(words: list[Token], joint: str) -> list[Clause]:
+    """One clause, or several that were typed with nothing between, as in "get a tomato chop it"."""
+    if clause := _clause(words, joint):
+        return [clause]
+    for cut, (before, verb) in enumerate(pairwise(words), 1):
+        begins = verb.tag in _VERBS and not verb.text.endswith("ing") and (verb.tag == "CUT" or cut + 1 < len(words))
+        if begins and before.tag in ("THING", "PLACE", "IT", "INSTEAD") and (clause := _clause(words[:cut], joint)):
+            return [clause, *_run_on(words[cut:], "COMMA")]
+    raise UnclearError(f"I could not make a rule out of “{' '.join(word.text for word in words if word.text)}”.")
+
+
+def _clause(words: list[Token], joint: str) -> Clause | None:
+    case, leads = None, words[0].tag in _CASES
+    if leads:
         if len(words) == 1:
             return Clause("case", {}, joint, words[0])
         case, *words = words
-    elif words[-1].tag in ("LACK", "NOTE", "WHERE"):
+    elif words[-1].tag in _CASES[:-1]:
         *words, case = words
+    plain = [word for word in words if word.tag != "ASIDE"]
+    if plain != words and [word.tag for word in plain] in ([], ["GO"]):
+        return Clause("nothing", {}, joint, case, leads)
     for meaning, pattern in _CLAUSES:
-        if match := _compiled(pattern).fullmatch(_coded(words)):
-            return Clause(meaning, _captured(match, words), joint, case)
-    raise UnclearError(f"I could not make a rule out of “{' '.join(word.text for word in words)}”.")
-
-
-def _simplified(tokens: list[Token]) -> list[Token]:
-    """Noun phrases and conditions become single tokens, and words that only give colour go."""
-    for place, token in enumerate(tokens[1:], 1):  # On a grid, "no eggs left" has nothing to do with moving.
-        if token.text == "left" and tokens[place - 1].tag == "THING":
-            tokens[place] = Token("LEFTOVER", text="left")
-    lacking = f"(EXISTS? NOT | OUTOF) thing:{_OBJECT} (LEFTOVER|HERE)* | thing2:{_OBJECT} (GONE | NOT LEFTOVER)"
-    comparison = "feature:FEATURE (test:(TEST|ON)? number:NUMBER | test2:SIGN)"
-    rewrites: list[tuple[str, Callable[[dict[str, Token]], list[Token]]]] = [
-        ("thing:THING IT", lambda parts: [parts["thing"]]),
-        ("IT (?=THING|WHOLE|PLACE|SQUARE)", _nothing),
-        ("how:(WHOLE|OTHER)+ thing:(THING|IT)", _qualified),
-        ("place:PLACE SQUARE", lambda parts: [parts["place"]]),
-        ("STOP (?=GO|USE|CUT|ACTION|THAT|STUCK|PLACE)", lambda _: [Token("NOT", text="stop")]),
-        ("(?<=NOT) TO | USE (?=NOT|USE|CUT|GO|AVOID|REPLACE|SWAP|SUBSTITUTE|BAKE) | GO (?=USE|CUT|GO)", _nothing),
-        ("GO TO STATION | USE STATION TO", _nothing),
-        ("(ON|TO|FROM|WITH) STATION | (ON|TO|FOR) DISH | TO BAKE (DISH|IT) | (?<=THING) (ON|TO) IT", _nothing),
-        ("BEFORE (USE|DELIVER|BAKE) (IT|DISH)?", lambda _: [Token("FIRST", text="first")]),
-        (comparison, _condition),
-        ("(SQUARE ON?)? a:COMPARISON (COMMA|AND)? b:COMPARISON", _square_or_both),
-        ("IF a:(COMPARISON|SQUARE) (AND b:COMPARISON)? (AND c:COMPARISON)?", _where),
-        (f"IF ({lacking})", lambda parts: [Token("LACK", parts["thing"])]),
-        ("IF EXISTS? (GONE | NOT LEFTOVER?)", lambda _: [Token("LACK", Token("IT"))]),
-        ("NOT thing:THING LEFTOVER? (?=ASK)", lambda parts: [Token("LACK", parts["thing"])]),
-        (
-            "SINCE? ((EXISTS NOT | OUTOF) thing:THING LEFTOVER* | NOT thing2:THING LEFTOVER+ | thing3:THING GONE(?!FOR|WITH))",
-            lambda parts: [Token("NOTE", parts["thing"])],
-        ),
-        ("COMMA (?=(LACK|NOTE|WHERE) (END|$))", _nothing),
-        ("(?<=THING) (?=NOT THING)", lambda _: [Token("COMMA")]),
-    ]
-    for pattern, rewrite in rewrites:
-        for match in reversed(list(_compiled(pattern).finditer(_coded(tokens)))):
-            tokens[match.start() : match.end()] = rewrite(_captured(match, tokens))
-    return tokens
-
-
-def _nothing(parts: dict[str, Token]) -> list[Token]:
-    return []
-
-
-def _qualified(parts: dict[str, Token]) -> list[Token]:
-    """The text keeps the qualifier, which later helps to tell which thing is meant."""
-    thing = parts["thing"]
-    return [thing._replace(text=f"{parts['how'].tag.lower()} {thing.text}")]
-
-
-def _condition(parts: dict[str, Token]) -> list[Token]:
-    feature, test = parts["feature"], parts.get("test", Token("TEST", "="))
-    if len(feature.value) > 1:
-        raise UnclearError(f"“{feature.text}” could be {' or '.join(feature.value)}.")
-    if test.value is None:
-        raise UnclearError(f"I could not tell what to compare {feature.text} with.")
-    value = parts["number"].value if "number" in parts else 0.0
-    return [Token("COMPARISON", (Condition(feature=feature.value[0], test=test.value, value=value),), feature.text)]
-
-
-def _square_or_both(parts: dict[str, Token]) -> list[Token]:
-    both = parts["a"].value + parts["b"].value
-    place = {each.feature: int(each.value) for each in both if each.test == "=" and each.value.is_integer()}
-    if place.keys() == {"row", "column"}:
-        return [Token("SQUARE", both, f"row {place['row']} column {place['column']}")]
-    return [Token("COMPARISON", both, parts["a"].text)]
-
-
-def _where(parts: dict[str, Token]) -> list[Token]:
-    if parts["a"].value is None:
-        raise UnclearError("I could not tell which square you mean. Give its row and column.")
-    return [Token("WHERE", tuple(condition for part in parts.values() for condition in part.value))]
-
-
-def _code(tag: str) -> str:
-    return _CODES.setdefault(tag, chr(0x4E00 + len(_CODES)))
-
-
-def _coded(tokens: list[Token]) -> str:
-    return "".join(_code(token.tag) for token in tokens)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    coded = re.sub(r"[A-Z]{2,}", lambda tag: _code(tag[0]), pattern)
-    return re.compile(re.sub(r"([a-z]+\d?):(\([^()]*\)|\S)", r"(?P<\1>\2)", coded), re.VERBOSE)
-
-
-def _captured(match: re.Match[str], tokens: list[Token]) -> dict[str, Token]:
-    """A digit at the end of a name only lets one pattern use that name twice."""
-    return {name.rstrip("23"): tokens[match.start(name)] for name, text in match.groupdict().items() if text}
+        if (parts := matched(pattern, plain)) is not None:
+            # "Don't chop it on the table" is no ban on chopping.
+            narrowed = meaning.startswith("ban") and plain != words
+            return None if narrowed else Clause(meaning, parts, joint, case, leads)
+    return None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -28,12 +29,13 @@ class Lexicon:
     """The longest known phrase wins, and a world's full names win over English."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._phrases: dict[Phrase, Token] = {_phrase(text): Token(tag) for text, tag in english.PHRASES.items()}
+        self._phrases = dict(_english())
+        if any(" off " in trouble.phrase for trouble in vocabulary.troubles):
+            self._phrases |= dict.fromkeys([("off",), ("off", "of")], Token("EDGE"))
         if vocabulary.features:
             self._phrases |= {_phrase(text): Token("TEST", test) for text, test in english.TESTS.items()}
             self._phrases |= {_phrase(text): Token("SIGN", test) for text, test in english.SIGNS.items()}
             self._phrases[("over",)] = Token("ON", ">")
-        common = {word for phrase in self._phrases for word in phrase}
 
         named = list(_names(vocabulary))
         exact = _grouped((_phrase(text), tag, name) for text, tag, name in named)
@@ -47,43 +49,73 @@ class Lexicon:
             for end in range(start + 1, len(phrase) + 1)
             if not _NUMBER.fullmatch(phrase[start])
         )
-        self._phrases = parts | self._phrases | similar | exact
+        # In a world with "brown sugar", that is what "the brown one" means.
+        own = {phrase: token for phrase, token in parts.items() if self._phrases.get(phrase) == Token("COLOUR")}
+        self._phrases = parts | self._phrases | own | similar | exact
         if not vocabulary.moves and ("left",) in parts:
             self._phrases[("left",)] = parts[("left",)]
+        named_by = {phrase[start:] for phrase in similar | exact for start in range(len(phrase))}
+        self._qualifiers = {phrase for phrase in parts.keys() - named_by if self._phrases[phrase].tag == "THING"}
         self._words = {word for phrase in self._phrases for word in phrase}
-        self._own_words = self._words - common
+        self._own_words = {word for phrase in similar | exact for word in phrase} - english.MISTYPED
         self._longest = max(map(len, self._phrases))
 
     def tokens(self, text: str) -> list[Token]:
-        """Filler is dropped. Whatever is not understood becomes an UNKNOWN token."""
-        typed = _words(text)
+        """Whatever is not understood becomes an UNKNOWN token."""
+        typed = [part for word in _words(_unnumbered(text)) for part in self._spaced(word)]
         words = [self._corrected(word) for word in typed]
         tokens, start = [], 0
         while start < len(words):
             ends = range(min(len(words), start + self._longest), start, -1)
             end = next((end for end in ends if tuple(words[start:end]) in self._phrases), start + 1)
-            token = self._phrases.get(tuple(words[start:end]), Token("UNKNOWN"))
-            if token.tag == "UNKNOWN" and _is_number(typed[start]):
-                token = Token("NUMBER", float(typed[start]))
-            if token.tag != "FILLER":
-                tokens.append(token._replace(text=" ".join(typed[start:end])))
+            phrase = tuple(words[start:end])
+            token = self._phrases.get(phrase, Token("UNKNOWN"))
+            if token.tag == "UNKNOWN" and (_is_number(typed[start]) or typed[start] in english.COUNTS):
+                token = Token("NUMBER", float(english.COUNTS.get(typed[start], typed[start])))
+            elif phrase in self._qualifiers and words[end : end + 1] != ["one"]:
+                # "Almond" is short for almond flour, but "almonds" and "an almond" are something else.
+                counted = typed[end - 1] == f"{phrase[-1]}s" or words[start - 1 : start] in (["a"], ["an"])
+                token = Token("UNKNOWN") if counted else token
+            tokens.append(token._replace(text=" ".join(typed[start:end])))
             start = end
         return tokens
+
+    def _spaced(self, word: str) -> list[str]:
+        """A name whose space was left out, as in "almondflour"."""
+        if _singular(word) not in self._words:
+            for cut in range(3, len(word) - 2):
+                if self._phrases.get((word[:cut], _singular(word[cut:])), Token("")).value:
+                    return [word[:cut], word[cut:]]
+        return [word]
 
     def _corrected(self, typed: str) -> str:
         """A typo is put right only if it is of a likely kind and has one reading, the world's own words first."""
         word = _singular(typed)
         if word in self._words or word in english.REAL_WORDS or not word.isalpha():
             return word
-        near = {known for known in self._words if _is_slip(word, known) or _is_slip(typed, known)}
+        near = {
+            known for known in self._own_words | english.MISTYPED if _is_slip(word, known) or _is_slip(typed, known)
+        }
         near |= {known for known in self._own_words for end in ("s", "es") if _is_slip(typed, known + end, least=7)}
         near = near & self._own_words or near
         return near.pop() if len(near) == 1 else word
 
 
+@cache
+def _english() -> dict[Phrase, Token]:
+    return {tuple(map(_singular, text.split())): Token(tag) for text, tag in english.PHRASES.items()}
+
+
+def _unnumbered(text: str) -> str:
+    """A numbered list, or several lines, as a sequence."""
+    if re.match(r"\s*(step )?1[.):]\s", text, re.IGNORECASE):
+        text = re.sub(r"(?i)(^|\s)(step )?\d[.):](?=\s)", " then ", text)
+    return text.replace("\n", " ; ")
+
+
 def _names(vocabulary: Vocabulary) -> Iterator[tuple[str, str, str]]:
     """Each way to say something, with its tag and the vocabulary's name for it."""
-    dishes = [str(action.thing) for action in vocabulary.actions if action.verb == "deliver"]
+    dishes = [str(action.thing) for action in vocabulary.actions if action.verb in ("deliver", "bake")]
     places = [each.name for each in vocabulary.troubles if each.kind == "outcome"]
     places = [name for name in places if not name.endswith((" not on tray", " left out"))]
     actions = [action.name for action in vocabulary.actions if not action.verb]
@@ -105,7 +137,7 @@ def _other_words(text: str) -> Iterator[Phrase]:
     """A name with one of its words changed for a synonym. "Tomato slices" are "chopped tomato" too."""
     padded = f" {' '.join(_phrase(text))} "
     for group in (*english.SYNONYMS, english.CUTS):
-        for word in group:
+        for word in (" ".join(map(_singular, each.split())) for each in group):
             if f" {word} " in padded:
                 yield from (_phrase(padded.replace(f" {word} ", f" {other} ")) for other in group)
                 if group is english.CUTS:
@@ -137,13 +169,14 @@ def _phrase(text: str) -> Phrase:
     return tuple(map(_singular, _words(text)))
 
 
+@lru_cache(4096)
 def _singular(word: str) -> str:
     """Not always a real word: it need only be the same for a singular and its plural."""
     if len(word) < 4 or word.endswith(("ss", "us", "this", "does")):
         return word
-    return re.sub(r"(?<=..)(ies?)$", "y", re.sub(r"(?<=[^h]o)es$|(?<=[cs]h)es$|(?<=x)es$|(?<!ie)s$", "", word)).replace(
-        "leave", "leaf"
-    )
+    if word in ("leaves", "loaves", "halves"):
+        return f"{word[:-3]}f"
+    return re.sub(r"(?<=..)(ies?)$", "y", re.sub(r"(?<=[^h]o)es$|(?<=[cs]h)es$|(?<=x)es$|(?<!ie)s$", "", word))
 
 
 def _is_number(word: str) -> bool:

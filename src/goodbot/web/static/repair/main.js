@@ -59,10 +59,10 @@ function showState(state, pictures) {
   element("all").hidden = false;
   setText("title", `Repair ${state.title}`);
   const done = state.rules.length ? "Repaired. Thank you!" : "There is nothing to repair.";
-  setText(
-    "lead",
-    failure ? "I failed to complete my task. Can you help?" : sound ? done : "I cannot finish this task.",
-  );
+  const plea = state.rules.length
+    ? "With your rules I still fail. Can you help again?"
+    : "I failed to complete my task. Can you help?";
+  setText("lead", failure ? plea : sound ? done : "I cannot finish this task.");
   setText("story-title", failure ? "I executed the following actions until the failure" : "What I do now");
   element("steps").replaceChildren(...stepItems(lines));
   setText("outcome", failure ? failure.summary : state.reason);
@@ -70,15 +70,15 @@ function showState(state, pictures) {
   element("contents").replaceChildren(...state.contents.map(badge));
   element("in-force").hidden = element("download").hidden = state.rules.length === 0;
   element("rules").replaceChildren(...state.rules.map(ruleItem));
-  element("finish").className = sound ? "primary" : "";
+  element("finish").classList.toggle("primary", sound);
   element("reply").replaceChildren();
   element("asking").hidden = !failure;
   if (failure) {
     setText("question", failure.question);
     element("builder").replaceChildren(...builder(state.choices, (rule) => next.propose({ rule, words: "" })));
     text.value = "";
-    text.focus({ preventScroll: true });
   }
+  (failure ? text : element("lead")).focus({ preventScroll: Boolean(failure) });
   film.load(state.frames, pictures);
 }
 
@@ -94,6 +94,8 @@ function ruleItem({ words, rule }) {
   return make("li", {}, make("div", { className: "row" }, make("span", {}, words), remove));
 }
 
+// An Enter that is held down after typing must not go on to confirm a rule that nobody has read.
+element("reply").onkeydown = (event) => !(event.repeat && event.key === "Enter");
 element("answer").onsubmit = (event) => {
   event.preventDefault();
   ask({ type: "say", text: text.value.toWellFormed() });

@@ -65,9 +65,9 @@ function drawRobot(context, { route, target, trouble, delivered, stations }, pro
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Kitchen} kitchen @param {number} row */
-function drawTray(context, { width, tray, delivered }, row) {
+function drawTray(context, { width, tray, delivered, before }, row) {
   paint(context, [[colour("floor"), box(-50, 100 * row - 44, 100 * width, 94, 12)]]);
-  const served = delivered.length > 0 && tray.length === 0;
+  const served = delivered.length > (before?.delivered.length ?? 0);
   const names = served ? delivered : tray;
   const scale = Math.min(1, (width - 1) / Math.max(1, names.length));
   label(context, 0, row - 0.28, served ? "Delivered:" : "My tray:", colour("muted"));

@@ -1,0 +1,161 @@
+"""Before clauses are matched: noun phrases and conditions become single tokens, and words that only give colour go."""
+
+from goodbot.shields.rules.reading.lexicon import Token
+from goodbot.shields.rules.reading.patterns import Parts, Rewrite, UnclearError, rewritten
+from goodbot.shields.rules.rule import Condition
+
+OBJECT = "(THING|IT|DISH)"
+_JOINT = "AND|OR|THEN|COMMA|END|ASK"
+_BREAK = f"({_JOINT}|$)"
+_AVOID = Token("AVOID", text="leave out")
+_MOST_REPEATS = 10
+
+
+def simplified(tokens: list[Token]) -> list[Token]:
+    """Applies each rewrite in turn."""
+    tokens = [token for token in tokens if token.tag != "FILLER"]
+    for place, token in enumerate(tokens[1:], 1):  # On a grid, "no eggs left" has nothing to do with moving.
+        if token.text == "left" and tokens[place - 1].tag == "THING":
+            tokens[place] = Token("LEFTOVER", text="left")
+    if len(tokens) > 1 and tokens[0].text == "no" and tokens[1].tag in ("COMMA", "END"):
+        tokens = tokens[1:]
+    for pattern, rewrite in _REWRITES:
+        tokens = rewritten(pattern, rewrite, tokens)
+    return tokens
+
+
+def _drop(parts: Parts) -> list[Token]:
+    return []
+
+
+def _keep(parts: Parts) -> list[Token]:
+    return list(parts.values())
+
+
+def _become(*tags: str) -> Rewrite:
+    """Tokens with these tags, the first of which has the words of whatever was captured."""
+    return lambda parts: [
+        Token(tag, text="" if place else " ".join(part.text for part in parts.values()))
+        for place, tag in enumerate(tags)
+    ]
+
+
+def _about(tag: str) -> Rewrite:
+    """One token that holds the captured thing."""
+    return lambda parts: [Token(tag, thing := parts.get("thing", Token("IT")), thing.text)]
+
+
+def _qualified(parts: Parts) -> list[Token]:
+    """The text keeps the qualifier, which later helps to tell which thing is meant."""
+    thing = parts["thing"]
+    return [thing._replace(text=f"{parts['how'].tag.lower()} {thing.text}")]
+
+
+def _one_name(parts: Parts) -> list[Token]:
+    """Two pieces of a name, as in "push to the left" and "the angle of the pole"."""
+    first, second = parts["a"], parts["b"]
+    if not (names := tuple(name for name in first.value if name in second.value)):
+        raise UnclearError(f"I do not know what “{first.text} {second.text}” means here.")
+    return [Token(first.tag, names, f"{first.text} {second.text}")]
+
+
+def _repeated(parts: Parts) -> list[Token]:
+    times = parts["times"].value
+    if times not in range(1, _MOST_REPEATS + 1):
+        raise UnclearError(f"I can repeat a step up to {_MOST_REPEATS} times.")
+    return [parts["action"], Token("THEN")] * (int(times) - 1) + [parts["action"]]
+
+
+def _just_one(parts: Parts) -> list[Token]:
+    if parts["count"].value != 1:
+        raise UnclearError("My tray holds one of each thing.")
+    return [parts["thing"]]
+
+
+def _condition(parts: Parts) -> list[Token]:
+    feature, test = parts["feature"], parts.get("test", Token("TEST", "="))
+    if len(feature.value) > 1:
+        raise UnclearError(f"“{feature.text}” could be {' or '.join(feature.value)}.")
+    if test.value is None:
+        raise UnclearError(f"I could not tell what to compare {feature.text} with.")
+    value = parts["number"].value if "number" in parts else 0.0
+    return [Token("COMPARISON", (Condition(feature=feature.value[0], test=test.value, value=value),), feature.text)]
+
+
+def _square_or_both(parts: Parts) -> list[Token]:
+    both = parts["a"].value + parts["b"].value
+    place = {each.feature: int(each.value) for each in both if each.test == "=" and each.value.is_integer()}
+    if place.keys() == {"row", "column"}:
+        return [Token("SQUARE", both, f"row {place['row']} column {place['column']}")]
+    return [Token("COMPARISON", both, parts["a"].text)]
+
+
+def _where(parts: Parts) -> list[Token]:
+    if parts["a"].value is None:
+        raise UnclearError("I could not tell which square you mean. Give its row and column.")
+    return [Token("WHERE", tuple(condition for part in parts.values() for condition in part.value))]
+
+
+_LACKING = (
+    f"(EXISTS? NOT USE? | OUTOF | GONE) thing:{OBJECT} (LEFTOVER|HERE|ASIDE)* | thing2:{OBJECT} (GONE | NOT LEFTOVER)"
+)
+_STATED_LACK = (
+    f"(EXISTS NOT | OUTOF) thing:{OBJECT} (LEFTOVER|HERE|ASIDE)* | NOT thing2:(THING|DISH) (LEFTOVER|ASIDE)+"
+    f"| thing3:{OBJECT} (GONE | NOT LEFTOVER) (?!FOR|WITH) | EXISTS (GONE | NOT LEFTOVER) | SINCE NOT thing4:THING"
+)
+_REWRITES: list[tuple[str, Rewrite]] = [
+    # Names.
+    ("a:ACTION (TO|IT|FEATURE)? b:ACTION", _one_name),
+    ("a:FEATURE OF? b:FEATURE", _one_name),
+    (
+        "a:(THING|PLACE) IT | a2:THING SIDE SHELF? | a3:PLACE OF? SHELF | a4:THING EXISTS (?=END|COMMA)",
+        _keep,
+    ),
+    ("(?<=REPLACE|SWAP|SUBSTITUTE|INSTEADOF|FOR) GONE (?=THING) | (?<=GONE) (FROM|ON) SHELF | COMMA (?=LIKE)", _drop),
+    ("(IT OF? | OF) (?=THING|WHOLE|OTHER|PLACE|SQUARE|COLOUR) | COLOUR (?=PLACE)", _drop),
+    ("how:(WHOLE|OTHER)+ thing:(THING|IT)", _qualified),
+    ("place:PLACE (SQUARE|FLOOR) | SQUARE (WITH|IT|IF EXISTS)? place2:PLACE (ON IT)?", _keep),
+    ("(?<=KEEP ON|KEEP TO) a:SQUARE (?!ON|FEATURE)", _become("FLOOR")),
+    ("count:NUMBER thing:THING", _just_one),
+    ("action:ACTION (IT|ON)? SQUARE (?!ON|FEATURE)", _keep),
+    ("action:ACTION times:NUMBER (SQUARE|TIMES)?", _repeated),
+    # Verbs.
+    (f"a:(PUT|SERVE) b:{OBJECT} c:ON d:(SHELF|PLACE)", _become("UNKNOWN")),
+    ("(LEAVE|KEEP) what:(THING|PLACE|IT) (ALONE | GONE | OUTOF (IT|DISH))", lambda parts: [_AVOID, parts["what"]]),
+    (f"ONLY (?=(GO|USE|KEEP) ON? FLOOR) | (^|(?<={_JOINT})) TO (?=USE|CUT)", _drop),
+    ("a:PUT", _become("USE")),
+    ("a:SERVE", _become("DELIVER")),
+    ("a:HOLD (?=THING)", _become("AVOID")),
+    ("a:CROSS (?=THING)", _become("USE")),
+    ("a:CROSS ON? | a2:GO EDGE", _become("GO", "ON")),
+    ("a:EDGE", _become("OFF")),
+    ("a:STOP (?=GO|USE|CUT|ACTION|THAT|STUCK|PLACE) | a2:BANNED (TO | (?=ON))", _become("NOT")),
+    ("(?<=NOT) TO | USE (?=NOT|USE|CUT|GO|AVOID|REPLACE|SWAP|SUBSTITUTE|BAKE|KEEP) | GO (?=USE|CUT|GO)", _drop),
+    (f"(^|(?<={_JOINT})) (GO AND | IT) (?=USE|CUT|GO|AVOID|NOT|KEEP|REPLACE|SWAP|SUBSTITUTE)", _drop),
+    ("(KEEP|USE) (ROUTE|DISH)? a:OFF | AROUND a2:INSTEADOF GO? ON", _become("AVOID")),
+    # Where, with what and what for.
+    ("(?<!NOT) (USE|GO TO) TOOL TO (?=CUT)", _drop),
+    ("(?<=THING|IT) USE TOOL | IT? (ON|TO|FROM|WITH|FOR) (TOOL|SHELF)+ (OF SHELF)? | IT? ASIDE", _become("ASIDE")),
+    ("(?<!SWAP) (ON|TO|FOR) DISH TOOL? | (TO|IF) ((BAKE|DELIVER|SEE) (DISH|IT|TOOL|HERE) | USE DISH)", _drop),
+    (f"(IF|FOR) (GO|BAKE|DELIVER) ASIDE? (?={_BREAK})", _drop),
+    (f"(?<=THING) (ON|TO) IT | (?<=USE IT) (ON|TO|WITH) THING | TO (AVOID|NOT) STUCK (?={_BREAK})", _drop),
+    ("BEFORE (USE|DELIVER|BAKE|RESUME) (IT|DISH)? ASIDE?", _become("FIRST")),
+    ("(?<=PLACE) WITH (?=GO|USE|KEEP) | (?<=ACTION) TO (?=AVOID|GO AROUND)", _become("AND")),
+    # Conditions.
+    ("feature:FEATURE (GO|USE)? (test:(TEST|ON)? number:NUMBER | test2:SIGN)", _condition),
+    ("(SQUARE ON?)? a:COMPARISON (COMMA|AND)? b:COMPARISON", _square_or_both),
+    ("IF ON? a:(COMPARISON|SQUARE) (AND b:COMPARISON)? (AND c:COMPARISON)?", _where),
+    ("IF (EXISTS | SEE | GO (ON|TO))? thing:PLACE (ASIDE|HERE)*", _about("HAZARD")),
+    (f"USE thing:THING IF (EXISTS IT? | IT? LEFTOVER | EXISTS IT? LEFTOVER) {_BREAK}* OTHERWISE", _about("LACK")),
+    (f"IF ({_LACKING}) | IF EXISTS? (GONE | OUTOF | NOT LEFTOVER?) (?={_BREAK}|USE|CUT)", _about("LACK")),
+    ("(NOT|OUTOF) thing:THING LEFTOVER? (?=ASK)", _about("LACK")),
+    (f"SINCE? ({_STATED_LACK}) | NEVERMIND thing5:THING", _about("NOTE")),
+    # Joints.
+    ("COMMA (?=(LACK|NOTE|WHERE|HAZARD) COMMA? (END|$)) | COMMA (?=INSTEADOF (THING|IT) (END|$))", _drop),
+    ("(?<=THING) (?=NOT THING)", _become("COMMA")),
+    ("ARROW (?!THING)", _become("THEN")),
+    (
+        "verb:(REPLACE|SWAP|SUBSTITUTE) a:THING b:(WITH|FOR) c:THING COMMA? d:(AND|COMMA) (?=THING (WITH|FOR) THING)",
+        lambda parts: [*parts.values(), parts["verb"]],
+    ),
+]

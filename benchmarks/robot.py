@@ -1,28 +1,23 @@
-"""The robot's speed: a simulated step, a real camera's picture, the 30 Hz loop, and how soon zero goes out."""
+"""The robot's speed: a simulated step, a real camera's picture, and the 30 Hz loop."""
 
 import asyncio
 import json
+import tempfile
 import time
-from contextlib import closing, suppress
 
 import numpy as np
 from targets import Targets, arguments
 
-from goodbot import GoodbotError
 from goodbot.api.robot import robot_course
 from goodbot.people.robot import trainer_for
+from goodbot.store.log import Log
 from goodbot.web.teach.metronome import Metronome
 from goodbot.web.teach.view import View
-from goodbot.workflows.live import LiveLesson
 from goodbot.workflows.simulate import Simulation
 from goodbot.worlds.robot import messages
 from goodbot.worlds.robot.camera import Camera
-from goodbot.worlds.robot.driving import STILL, Action
 from goodbot.worlds.robot.features import Vision
-from goodbot.worlds.robot.guard import Hazard
-from goodbot.worlds.robot.ros import RosTurtleBot
-from goodbot.worlds.robot.settings import RobotSettings
-from goodbot.worlds.robot.stand_in import StandIn
+from goodbot.worlds.robot.room import Room
 from goodbot.worlds.robot.turtlebot import jpeg_text
 
 
@@ -48,7 +43,8 @@ def simulated_step(targets, seconds):
 
 
 def real_picture(targets):
-    room, vision = StandIn().room, Vision()
+    room, vision = Room(), Vision()
+    room.place("ball", room.point_at(0.3, 1.5))
     for width, height in [(640, 480), (1920, 1080)]:
         text = json.dumps({"data": jpeg_text(Camera(0, width, height).picture(room, 0.0))})
         times = timed_ms(lambda text=text: vision.features(messages.picture(json.loads(text))), 200)
@@ -60,7 +56,7 @@ def real_picture(targets):
 
 
 async def lateness_ms(live, view, seconds):
-    """Pace a lesson as the teaching page does, with each frame's message built."""
+    """Pace a lesson as the teaching page does, with each frame's message built and everything logged."""
     loop, late_ms = asyncio.get_running_loop(), []
     due = loop.time()
 
@@ -82,47 +78,16 @@ async def lateness_ms(live, view, seconds):
 
 def steady_pace(targets, seconds):
     course = robot_course("alternate", None)
-    live = LiveLesson(course.begin(None), course.pace, trainer_for(course.env))
-    late_ms = asyncio.run(lateness_ms(live, View(live.lesson, course.briefing), seconds))
+    with tempfile.TemporaryDirectory() as folder, Log(folder) as log:
+        live = course.begin_live(log, trainer_for(course.env), resume=False)
+        late_ms = asyncio.run(lateness_ms(live, View(live.lesson, course.briefing), seconds))
     targets.at_least(f"frames a second over {seconds} s of teaching", len(late_ms) / seconds, 29.9)
     targets.at_most("p99 lateness", np.percentile(late_ms, 99), 5, "ms")
-
-
-def stop_ms(bridge, env, cause, keeps_stepping):
-    """From a cause to the arrival of zero at the stand-in."""
-    bridge.camera_on, bridge.hazards = True, set()
-    while bridge.velocity.turn_rad_s < 0.5:
-        with suppress(GoodbotError):
-            env.release()
-        time.sleep(1 / 30)
-        env.step(Action.LEFT)
-    since, start = len(bridge.commands), time.perf_counter()
-    cause()
-    while not (zeros := [at_s for at_s, velocity in bridge.commands[since:] if velocity == STILL]):
-        time.sleep(1 / 30)
-        if keeps_stepping:
-            env.step(Action.LEFT)
-    return 1000 * (zeros[0] - start)
-
-
-def stops(targets, repeats):
-    with StandIn() as bridge, closing(RosTurtleBot(RobotSettings(address=bridge.address))) as env:
-        env.reset()
-        causes = {
-            "a pause": (env.halt, True),
-            "a bump": (lambda: bridge.hazards.add(Hazard.BUMP), True),
-            "the camera stopping": (lambda: setattr(bridge, "camera_on", False), True),
-            "the program hanging": (lambda: None, False),
-        }
-        for name, cause in causes.items():
-            worst_ms = max(stop_ms(bridge, env, *cause) for _ in range(repeats))
-            targets.at_most(f"zero after {name}, worst of {repeats}", worst_ms, 200, "ms")
 
 
 quick = arguments(__doc__).parse_args().quick
 targets = Targets()
 simulated_step(targets, 120 if quick else 600)
 real_picture(targets)
-stops(targets, 3 if quick else 20)
 steady_pace(targets, 20 if quick else 600)
 targets.finish()

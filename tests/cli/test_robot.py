@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import sys
 import time
 
@@ -40,10 +41,13 @@ def click_on(page, selector, x, y):
 
 
 def test_a_policy_taught_in_simulation_drives_the_real_robot(goodbot_command, serve, open_page, bridge):
-    taught = goodbot_command("robot", "teach", "follow", "--method", "coach", "--simulated", "--no-browser")
+    taught = goodbot_command(
+        *["teach", "goodbot/TurtleBot-v0", "--method", "coach", "--minutes", "2", "--simulated", "--no-browser"]
+    )
     assert "passed the follow test from" in taught.stdout, taught.stderr
     policy = taught.stdout.split("Policy: ")[1].strip()
     page = open_page(serve("robot", "teach", "--robot", "robot.toml", "--method", "coach", "--policy", policy).url)
+    expect(page.locator("#guide-steps")).to_contain_text("Esc stops the robot")
     assert bridge.commands == []
     start(page)
     wait_until(lambda: (ball := bridge.room.sight("ball")).distance_m < 1.3 and abs(ball.bearing_rad) < 0.25)
@@ -113,6 +117,18 @@ def test_colours_are_picked_by_clicking(serve, open_page, bridge, tmp_path):
     red, green, blue = load_settings(tmp_path / "robot.toml").targets()[0].colour
     assert red > blue > green
     assert bridge.commands == []
+
+
+def test_a_new_file_passes_the_check_against_the_stand_in_command(goodbot_command):
+    command = [sys.executable, "-m", "goodbot", "robot", "stand-in", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as stand_in:
+        try:
+            address = next(word for word in stand_in.stdout.readline().split() if word.startswith("ws://"))
+            goodbot_command("robot", "new", "new.toml", "--address", address)
+            report = goodbot_command("robot", "check", "new.toml").stdout
+        finally:
+            stand_in.kill()
+    assert all(f"ok    {subject}" in report for subject in ("link", "commands", "odometry", "hazards"))
 
 
 def test_check_prints_one_object_and_fails_on_a_hazard(goodbot_command, bridge):

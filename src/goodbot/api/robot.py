@@ -1,12 +1,18 @@
 """What `goodbot robot` does beyond `goodbot teach`."""
 
+import random
 import secrets
-from contextlib import closing
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from goodbot.api.course import Course
+from goodbot.worlds.robot.room import SIDE_M
 from goodbot.worlds.robot.settings import RobotSettings, load_settings
+
+_BALL_STAYS_S = 5.0
 
 
 def robot_course(behaviour: str | None, robot: Path | None, **options: Any) -> Course:
@@ -27,3 +33,17 @@ def pick_colours(path: Path, port: int | None = None, browser: bool = True) -> R
         picking = ColourPicking(link, path)
         Site({"colours": lambda: picking}, secrets.token_urlsafe(16), port).serve(browser)
     return picking.settings
+
+
+def serve_stand_in(port: int, announce: Callable[[str], None]) -> None:
+    """Play a robot until Ctrl-C. Nobody can reach into its room, so the ball moves by itself every few seconds."""
+    from goodbot.worlds.robot.stand_in import StandIn
+
+    with StandIn(port=port) as bridge, suppress(KeyboardInterrupt):
+        announce(bridge.address)
+        room = bridge.room
+        while True:
+            time.sleep(_BALL_STAYS_S)
+            if max(abs(coordinate - SIDE_M / 2) for coordinate in room.position) > 1:
+                room.position = (SIDE_M / 2, SIDE_M / 2)
+            room.place("ball", room.point_at(random.uniform(-0.5, 0.5), random.uniform(0.5, 1.8)))

@@ -17,7 +17,7 @@ _BEHAVIOURS = "follow, push-pull, hide, alternate or navigate. Leave it out to t
 
 @command.command()
 def teach(
-    behaviour: Annotated[str | None, typer.Argument(metavar="[BEHAVIOUR]", help=_BEHAVIOURS)] = None,
+    behaviour: Annotated[str | None, typer.Argument(metavar="BEHAVIOUR", help=_BEHAVIOURS)] = None,
     robot: Annotated[Path | None, typer.Option(metavar="FILE", help="Teach the real robot in this file.")] = None,
     method: Method = None,
     policy: Policy = None,
@@ -32,15 +32,11 @@ def teach(
 ) -> None:
     """Open a guided lesson."""
     from goodbot.api.robot import robot_course
-    from goodbot.experiments.robot.trials import describe_success
 
     if simulated and robot is not None:
         raise InputError("A simulated trainer cannot see a real room. Leave out --simulated or --robot.")
     course = robot_course(behaviour, robot, method=method, policy=policy, shield=shield, seed=seed)
-    run_course(
-        course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser,
-        report=lambda learner: describe_success(behaviour or "follow", learner),
-    )  # fmt: skip
+    run_course(course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser)
 
 
 @command.command()
@@ -79,8 +75,16 @@ def check(file: RobotFile, as_json: Json = False) -> None:
 
 @command.command()
 def colours(file: RobotFile, port: Port = None, no_browser: NoBrowser = False) -> None:
-    """Pick the ball's and the cylinder's colours by clicking on the camera's picture. Nothing moves."""
+    """Pick the two colours on the camera's picture. Nothing moves."""
     from goodbot.api.robot import pick_colours
 
     settings = pick_colours(file, port, not no_browser)
     print(f"{file}: the ball is {settings.ball_colour} and the cylinder is {settings.cylinder_colour}.")
+
+
+@command.command("stand-in")
+def stand_in(port: Annotated[int, typer.Option(metavar="N", help="The port; 0 takes any free one.")] = 9090) -> None:
+    """Play a robot and its rosbridge, to rehearse without hardware."""
+    from goodbot.api.robot import serve_stand_in
+
+    serve_stand_in(port, lambda address: print(f"A simulated robot answers at {address} until Ctrl-C.", flush=True))

@@ -1,6 +1,5 @@
 """`goodbot teach`."""
 
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -59,17 +58,12 @@ def run_course(
     port: int | None,
     no_browser: bool,
     watch: bool = False,
-    report: "Callable[[Learner], str] | None" = None,
 ) -> None:
-    """Teach a course as the command's options ask, save the policy and print the result.
-
-    After a simulated lesson, `report` says how the learner does on its own. By default that is its mean score.
-    """
+    """Teach a course as the command's options ask, save the policy and print the result."""
     from rich.console import Console
 
     from goodbot.api.teaching import as_trainer, serve_course, simulate_course
     from goodbot.store.log import Log
-    from goodbot.workflows.evaluate import evaluate
 
     with closing(course):
         trainer = as_trainer("simulated", course) if simulated else None
@@ -85,9 +79,20 @@ def run_course(
         label = " (simulated trainer)" if simulated else ""
         print(f"Lesson {number}{label}: {presses} over {progress.steps} steps and {progress.time_s / 60:.1f} minutes.")
         if simulated:
-            print(report(progress.learner) if report else evaluate(course.env, progress.learner, seed=course.seed + 1))
+            print(_on_its_own(course, progress.learner))
         path = data / f"lesson-{number}.safetensors"
         progress.learner.save(path)
         if getattr(progress.learner, "policy", None):
             print(f"This corrects another policy, so load it with load_learner(path, policy={str(course.policy)!r}).")
         print(f"Policy: {path}")
+
+
+def _on_its_own(course: "Course", learner: "Learner") -> object:
+    """The learner's mean score or, since the robot has no reward, how it does in its lesson's test."""
+    from goodbot.experiments.robot.trials import describe_success
+    from goodbot.workflows.evaluate import evaluate
+    from goodbot.worlds.robot.simulated import SimulatedTurtleBot
+
+    if isinstance(world := course.env.unwrapped, SimulatedTurtleBot):
+        return describe_success(world, learner)
+    return evaluate(course.env, learner, seed=course.seed + 1)

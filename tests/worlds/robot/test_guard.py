@@ -116,20 +116,16 @@ def test_speed_and_acceleration_stay_capped_and_a_healthy_robot_is_never_halted(
     assert bench.guard.halted is None
 
 
-def stamped(seconds):
-    return {"header": {"stamp": {"sec": int(seconds), "nanosec": round(seconds % 1 * 1e9)}}}
-
-
 def test_a_pictures_age_is_found_whatever_the_robots_clock_says():
     clock = CameraClock()
-    assert clock.taken_s(stamped(5000.0), 10.0) == pytest.approx(10.0)
-    assert clock.taken_s(stamped(5000.1), 10.6) == pytest.approx(10.1, abs=0.001)
-    assert clock.taken_s(stamped(4999.5), 10.7) == pytest.approx(10.7), "the robot's clock was set back"
-    assert clock.taken_s(stamped(0), 20.0) == 20.0
-    assert clock.taken_s(stamped(0), 21.0) == 21.0
+    assert clock.taken_s(5000.0, 10.0) == pytest.approx(10.0)
+    assert clock.taken_s(5000.1, 10.6) == pytest.approx(10.1, abs=0.001)
+    assert clock.taken_s(4999.5, 10.7) == pytest.approx(10.7), "the robot's clock was set back"
+    assert clock.taken_s(0, 20.0) == 20.0
+    assert clock.taken_s(0, 21.0) == 21.0
 
 
 def test_clock_drift_is_not_taken_for_lateness():
     clock = CameraClock()
-    ages = [second - clock.taken_s(stamped(1 + second * 0.9999), second) for second in range(7200)]
+    ages = [second - clock.taken_s(1 + second * 0.9999, second) for second in range(7200)]
     assert max(ages) < 0.001

@@ -207,6 +207,12 @@ def test_the_check_names_the_right_type_and_topic(bridge, monkeypatch):
     assert failed["odometry"].endswith(": /odom.")
 
 
+def test_the_check_notes_pictures_that_are_always_late(bridge):
+    bridge.camera_delay_s = 1.6
+    findings = {finding.subject: finding for finding in check_robot(settings_for(bridge), listen_s=0.3)}
+    assert "behind odometry" in findings["delay"].detail
+
+
 def test_a_robot_that_does_not_answer_is_one_line(bridge, monkeypatch):
     monkeypatch.setattr("goodbot.worlds.robot.link.CONNECT_TIMEOUT_S", 1.5)
     bridge.online = False

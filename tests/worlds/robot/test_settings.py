@@ -15,6 +15,7 @@ def test_a_new_file_opens_and_is_never_replaced(path):
     settings = RobotSettings(address="ws://127.0.0.1:1", forward_m_s=0.2)
     write_settings(path, settings)
     assert load_settings(path) == settings
+    assert "forward_m_s = 0.2 # at most 0.3\n" in path.read_text()
     with pytest.raises(InputError, match="Cannot create"):
         write_settings(path, settings)
 
@@ -27,18 +28,18 @@ def test_a_file_saved_by_notepad_reads_the_same(path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "address is missing"),
+        ("", "address: this key is missing"),
         ('address = "robot:9090"', "ws://HOST:9090"),
-        (ADDRESS + "forward_m_s = 2", "forward_m_s cannot be 2"),
-        (ADDRESS + "forward_m_s = nan", "forward_m_s cannot be nan"),
-        (ADDRESS + "forward_m_s = 0,1", "not TOML"),
-        (ADDRESS + 'ball_color = "#ff0000"', "nearest is 'ball_colour'"),
+        (ADDRESS + "forward_m_s = 2", "forward_m_s: .* or equal to 0.3"),
+        (ADDRESS + "forward_m_s = nan", "forward_m_s: .*finite"),
+        (ADDRESS + "forward_m_s = 0,1", "not valid TOML"),
+        (ADDRESS + 'ball_color = "#ff0000"', "Write 'ball_colour'"),
         (ADDRESS + 'ball_colour = "pink"', "#rrggbb"),
         (ADDRESS + 'ball_colour = "#808085"', "too grey"),
         (ADDRESS + 'ball_colour = "#ff8820"', "too alike"),
         (ADDRESS + 'command_topic = "/cmd vel"', "ros2 topic list"),
-        (ADDRESS + "version = 2", "Upgrade"),
-        pytest.param(ADDRESS + "#" * 200_000, "at most", id="huge"),
+        (ADDRESS + "version = 2", "version: "),
+        pytest.param(ADDRESS + "#" * 2_000_000, "is over", id="huge"),
     ],
 )
 def test_a_bad_file_is_refused_in_one_line(path, text, words):

@@ -79,9 +79,10 @@ def greedy(learner: Learner) -> Policy:
     return lambda obs: learner.predict(obs, deterministic=True)[0]
 
 
-def describe_success(behaviour: str, learner: Learner) -> str:
-    """A line on how a learner does in the test."""
-    passed = [outcome.passed for outcome in run_trials(behaviour, greedy(learner), range(20))]
+def describe_success(taught_in: SimulatedTurtleBot, learner: Learner) -> str:
+    """A line on how a learner does in the test of the lesson that a simulated trainer gave it."""
+    behaviour, env_args = taught_in.behaviour or "follow", {**HELD, "exclusive_scales": taught_in.exclusive_scales}
+    passed = [outcome.passed for outcome in run_trials(behaviour, greedy(learner), range(20), env_args)]
     return f"On its own, it passed the {behaviour} test from {sum(passed)} of {len(passed)} unseen starts."
 
 

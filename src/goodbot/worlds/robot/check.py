@@ -1,5 +1,6 @@
 """What a real robot can be seen and heard to do, found without sending it any command."""
 
+import math
 import time
 from contextlib import closing
 from itertools import pairwise
@@ -36,7 +37,7 @@ def check_robot(settings: RobotSettings, listen_s: float = 3.0) -> list[Finding]
         findings.append(_sensor(link, subject, topic, kind))
     if not settings.hazard_topic:
         findings.append(Finding("hazards", None, "hazard_topic is empty, so no bump or drop will stop the robot."))
-    findings += _items(link)
+    findings += [*_steady_delay(link), *_items(link)]
     if all(finding.ok is not False for finding in findings):
         findings.append(Finding("ready", fault is None, fault or "Nothing forbids moving."))
     return findings
@@ -71,6 +72,16 @@ def _sensor(link: Link, subject: str, topic: str, kind: str) -> Finding:
     if subject == "camera" and max(gaps_s) > link.settings.camera_timeout_s:
         return Finding(subject, False, f"{detail} That would halt it: improve the link or raise camera_timeout_s.")
     return Finding(subject, True, detail)
+
+
+def _steady_delay(link: Link) -> list[Finding]:
+    """A delay that never changes cannot be told from a clock that is set wrong, so the guard does not halt on it."""
+    settings, lags_s = link.settings, link.lags_s
+    late_s = lags_s.get(settings.camera_topic, -math.inf) - lags_s.get(settings.odometry_topic, math.inf)
+    if late_s <= settings.camera_timeout_s:
+        return []
+    detail = f"Pictures are stamped {late_s:.2f} s behind odometry: they are late, or the robot's two clocks differ."
+    return [Finding("delay", None, detail)]
 
 
 def _items(link: Link) -> list[Finding]:

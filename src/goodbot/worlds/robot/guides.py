@@ -15,6 +15,14 @@ class Guide(NamedTuple):
 
 _HOW = "Press Bad while it does the wrong thing. When it gets it right, press Good about four times, then rarely."
 _FOLLOW = "Put the ball a metre or two ahead, then to the left, then to the right. Praise facing it and driving."
+_SET_LURE = (
+    "Once it follows, press New episode. Put the cylinder just past the top of the outer ring, the ball at its foot."
+)
+_SET_REAL_LURE = (
+    "Once it follows, stand the cylinder 1.5 m away with the ball at its foot. "
+    "Before each new episode, carry the robot back and point it a little left or right, by turns."
+)
+_STOP = "Esc stops the robot at any time, and so does leaving this page."
 _NEAR, _FAR = "nearer than 0.7 m", "further than 1.3 m"
 
 FREE = Guide("Teach the robot anything about the ball and the cylinder.", (_HOW,), ("ball", "cylinder"))
@@ -57,8 +65,8 @@ GUIDES = {
         (
             _HOW,
             _FOLLOW,
-            "Once it follows, press New episode. Put the cylinder 1.5 m ahead, with the ball at its foot.",
-            "Press New episode, then nothing until it arrives, then Great. Repeat, so that it comes from both sides.",
+            _SET_LURE,
+            "Press New episode, then nothing until it arrives, then Great. Do this twice or more.",
             "Remove the ball, press New episode, and watch.",
         ),
     ),
@@ -72,3 +80,8 @@ def guide_to(behaviour: str | None) -> Guide:
     if behaviour not in GUIDES:
         raise InputError(f"There is no lesson called {behaviour!r}. Choose from: {', '.join(GUIDES)}.")
     return GUIDES[behaviour]
+
+
+def steps_on_hardware(behaviour: str | None) -> list[str]:
+    """The lesson's steps in a real room, where a new episode moves nothing."""
+    return [_STOP, *(_SET_REAL_LURE if step == _SET_LURE else step for step in guide_to(behaviour).steps)]

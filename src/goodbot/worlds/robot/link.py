@@ -50,6 +50,8 @@ class Link:
         self.view: View | None = None
         self.arrivals_s: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=1000))
         """When recent messages on each topic came."""
+        self.lags_s: dict[str, float] = {}
+        """For each topic, its latest message's arrival less its stamp. Only differences between these mean anything."""
         self.topic_types: dict[str, str] | None = None
         """Every topic on the robot, if listening only and rosapi has answered."""
         self._listen_only = listen_only
@@ -181,7 +183,7 @@ class Link:
         while True:
             text = await connection.recv()
             # What cannot be read counts as not heard, and silence halts the robot.
-            with suppress(ValueError, LookupError, TypeError):
+            with suppress(Exception):
                 self._hear(json.loads(text), perf_counter())
             await asyncio.sleep(0)  # A backlog of pictures must not hold up a stop.
 
@@ -198,9 +200,10 @@ class Link:
             elif topic == self.settings.hazard_topic:
                 self._guard.hear_hazards(messages.hazards(body), now_s)
         self.arrivals_s[topic].append(now_s)
+        self.lags_s[topic] = now_s - messages.stamp_s(body)
 
     def _see(self, image: messages.Message, now_s: float) -> None:
-        guard, taken_s = self._guard, self._clock.taken_s(image, now_s)
+        guard, taken_s = self._guard, self._clock.taken_s(messages.stamp_s(image), now_s)
         if now_s - taken_s > self.settings.camera_timeout_s:
             guard.camera_fault = f"Pictures arrive {now_s - taken_s:.2f} s late. Use smaller ones or a better network."
             return

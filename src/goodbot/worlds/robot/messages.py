@@ -37,8 +37,9 @@ def subscriptions(settings: RobotSettings) -> list[Message]:
 
 
 def advertisement(settings: RobotSettings) -> Message:
-    """What rosbridge needs before it will pass commands on."""
-    return {"op": "advertise", "topic": settings.command_topic, "type": f"geometry_msgs/{settings.command_type}"}
+    """What rosbridge needs before it will pass commands on. By default it would keep 100 for a base that joins late."""
+    kind = f"geometry_msgs/{settings.command_type}"
+    return {"op": "advertise", "topic": settings.command_topic, "type": kind, "queue_size": 1}
 
 
 def command(settings: RobotSettings, velocity: Velocity) -> Message:
@@ -56,6 +57,12 @@ def measured_velocity(odometry: Message) -> Velocity:
     """The velocity in a `nav_msgs/Odometry`."""
     twist = odometry["twist"]["twist"]
     return Velocity(float(twist["linear"]["x"]), float(twist["angular"]["z"]))
+
+
+def stamp_s(message: Message) -> float:
+    """When a message was made, on its maker's clock."""
+    stamp = message["header"]["stamp"]
+    return float(stamp["sec"] + stamp["nanosec"] * 1e-9)
 
 
 def hazards(vector: Message) -> frozenset[int]:
@@ -79,10 +86,8 @@ class CameraClock:
         self._least_lag_s = math.inf
         self._stamp_s = self._arrived_s = 0.0
 
-    def taken_s(self, image: Message, arrived_s: float) -> float:
+    def taken_s(self, stamp_s: float, arrived_s: float) -> float:
         """When the picture was taken. One with no stamp counts as new."""
-        stamp = image["header"]["stamp"]
-        stamp_s = float(stamp["sec"] + stamp["nanosec"] * 1e-9)
         if stamp_s == 0 or stamp_s < self._stamp_s:
             self._least_lag_s = math.inf
         allowance_s = _CLOCK_DRIFT * (arrived_s - self._arrived_s)

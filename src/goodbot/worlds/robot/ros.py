@@ -5,6 +5,7 @@ from typing import Any
 
 from goodbot.errors import GoodbotError, InputError
 from goodbot.worlds.robot.features import Features
+from goodbot.worlds.robot.guides import steps_on_hardware
 from goodbot.worlds.robot.link import Link
 from goodbot.worlds.robot.settings import RobotSettings, load_settings
 from goodbot.worlds.robot.turtlebot import TurtleBot
@@ -27,8 +28,7 @@ class RosTurtleBot(TurtleBot):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(behaviour, render_mode)
-        if behaviour == "navigate":
-            self.guide.append("Before each new episode, pause and carry the robot back to its start.")
+        self.guide = steps_on_hardware(behaviour)
         if settings is None:
             raise InputError("A real robot needs settings=FILE. `goodbot robot new FILE --address URL` writes one.")
         self.settings = settings if isinstance(settings, RobotSettings) else load_settings(settings)

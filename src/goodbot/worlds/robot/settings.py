@@ -1,17 +1,16 @@
 """The small TOML file that describes a real robot."""
 
 import math
-import tomllib
-from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from websockets.exceptions import InvalidURI
 from websockets.uri import parse_uri
 
+from goodbot.documents import Fields, read_document, read_toml
 from goodbot.errors import InputError, import_extra
 from goodbot.worlds.robot.driving import Drive
 from goodbot.worlds.robot.features import (
@@ -25,7 +24,6 @@ from goodbot.worlds.robot.features import (
     hue_gap,
 )
 
-MAX_BYTES = 100_000
 _LEAST_SATURATION = 0.3
 _PAPER = Drive()
 
@@ -61,32 +59,33 @@ def _topic(name: str) -> str:
 
 
 Topic = Annotated[str, AfterValidator(_topic)]
+OptionalTopic = Annotated[str, AfterValidator(lambda name: name and _topic(name))]
 ColourText = Annotated[str, AfterValidator(_vivid)]
 
 
-class RobotSettings(BaseModel):
+class RobotSettings(Fields):
     """Only `address` is required. The rest suit a TurtleBot 4 on ROS 2 Jazzy."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(strict=True)
 
     version: Literal[1] = 1
-    address: Annotated[str, AfterValidator(_websocket)]
+    address: Annotated[str, AfterValidator(_websocket)] = Field(description="where rosbridge listens")
 
     command_topic: Topic = "/cmd_vel"
-    command_type: Literal["Twist", "TwistStamped"] = "TwistStamped"
-    camera_topic: Topic = "/oakd/rgb/preview/image_raw/compressed"
+    command_type: Literal["Twist", "TwistStamped"] = Field("TwistStamped", description='"Twist" before Jazzy')
+    camera_topic: Topic = Field("/oakd/rgb/preview/image_raw/compressed", description="JPEG, as a CompressedImage")
     odometry_topic: Topic = "/odom"
-    hazard_topic: Annotated[str, AfterValidator(lambda name: name and _topic(name))] = "/hazard_detection"
+    hazard_topic: OptionalTopic = Field("/hazard_detection", description='bumps and drops; "" if there is none')
 
-    forward_m_s: float = Field(_PAPER.forward_m_s, ge=0.02, le=0.3)
-    turn_rad_s: float = Field(_PAPER.turn_rad_s, ge=0.1, le=1.5)
-    forward_m_s2: float = Field(_PAPER.forward_m_s2, ge=0.1, le=3)
-    turn_rad_s2: float = Field(_PAPER.turn_rad_s2, ge=0.5, le=15)
+    forward_m_s: float = Field(_PAPER.forward_m_s, ge=0.02, le=0.3, description="at most 0.3")
+    turn_rad_s: float = Field(_PAPER.turn_rad_s, ge=0.1, le=1.5, description="at most 1.5")
+    forward_m_s2: float = Field(_PAPER.forward_m_s2, ge=0.1, le=3, description="acceleration, at most 3")
+    turn_rad_s2: float = Field(_PAPER.turn_rad_s2, ge=0.5, le=15, description="at most 15")
 
-    camera_timeout_s: float = Field(0.15, ge=0.05, le=1)
-    field_of_view_deg: float = Field(69, ge=20, le=150)
-    ball_colour: ColourText = colour_text(BALL.colour)
-    ball_width_m: float = Field(BALL.width_m, ge=0.03, le=0.2)
+    camera_timeout_s: float = Field(0.15, ge=0.05, le=1, description="an older picture stops the robot")
+    field_of_view_deg: float = Field(69, ge=20, le=150, description="across the picture")
+    ball_colour: ColourText = Field(colour_text(BALL.colour), description="`goodbot robot colours` sets both colours")
+    ball_width_m: float = Field(BALL.width_m, ge=0.03, le=0.2, description="distance is judged by apparent size")
     cylinder_colour: ColourText = colour_text(CYLINDER.colour)
     cylinder_width_m: float = Field(CYLINDER.width_m, ge=0.03, le=0.2)
 
@@ -99,23 +98,6 @@ class RobotSettings(BaseModel):
         if len(set(topics)) < len(topics):
             raise ValueError("two of the topics are the same; give each its own")
         return self
-
-    @classmethod
-    def checked(cls, data: dict[str, Any]) -> Self:
-        """The settings in `data`, or an `InputError` about the first that is wrong."""
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        name, remedy = "".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "extra_forbidden":
-            [nearest] = get_close_matches(name, cls.model_fields, n=1, cutoff=0)
-            raise InputError(f"There is no setting {name!r}. The nearest is {nearest!r}.")
-        if problem["type"] == "missing":
-            raise InputError('The address is missing. Add a line such as: address = "ws://HOST:9090"')
-        if name == "version":
-            raise InputError(f"This file has format version {problem['input']!r}, not 1. Upgrade goodbot.")
-        raise InputError(f"{name} cannot be {problem['input']!r}: {remedy}." if name else f"{remedy}.")
 
     def drive(self) -> Drive:
         """The speeds and their caps."""
@@ -133,24 +115,18 @@ class RobotSettings(BaseModel):
 
 def load_settings(path: str | PathLike[str]) -> RobotSettings:
     """Read and check a robot's file."""
-    try:
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise InputError(f"A robot's file is at most {MAX_BYTES // 1000} kB. Check that this is the right file.")
-        return RobotSettings.checked(tomllib.loads(Path(path).read_text("utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. `goodbot robot new` writes a robot's file.") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML ({error}). Correct it there and save it as UTF-8.") from None
+    return read_toml(path, RobotSettings.checked)
 
 
 def write_settings(path: str | PathLike[str], settings: RobotSettings) -> None:
     """Write a new file that lists every setting. An existing file is never replaced."""
-    text = import_extra("tomlkit", "ros").dumps(settings.model_dump())
+    document = import_extra("tomlkit", "ros").item(settings.model_dump())
+    for name, field in RobotSettings.model_fields.items():
+        if field.description:
+            document[name].comment(field.description)
     try:
         with Path(path).open("x", encoding="utf-8") as file:
-            file.write(text)
+            file.write(document.as_string())
     except OSError as error:
         raise InputError(f"Cannot create {path}: {error.strerror}. Choose another name.") from None
 
@@ -160,7 +136,7 @@ def change_setting(path: str | PathLike[str], name: str, value: Any) -> RobotSet
     settings = RobotSettings.checked({**load_settings(path).model_dump(), name: value})
     target = Path(path).resolve()
     partial = target.with_name(f"{target.name}.partial")
-    document = import_extra("tomlkit", "ros").parse(target.read_text("utf-8-sig"))
+    document = read_document(target, import_extra("tomlkit", "ros").parse)
     document[name] = value
     try:
         partial.write_text(document.as_string(), encoding="utf-8")

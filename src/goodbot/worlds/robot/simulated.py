@@ -39,6 +39,7 @@ class SimulatedTurtleBot(TurtleBot):
             raise InputError(f"frames_per_step must be 1, 2, 3 or 6, to divide a decision, not {frames_per_step!r}.")
         self.pace = Pace(FRAMES_PER_S / frames_per_step, FRAMES_PER_DECISION // frames_per_step)
         self.room = Room()
+        self.exclusive_scales = exclusive_scales
         self._first_items = guide_to(behaviour).items
         self._frames_per_step = frames_per_step
         self._vision = Vision(exclusive=exclusive_scales)

@@ -5,6 +5,7 @@ It follows rosbridge's published protocol and was not compared with a running ro
 
 import asyncio
 import json
+import socket
 import threading
 from collections import deque
 from contextlib import suppress
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
 
+from goodbot.errors import GoodbotError, one_line
 from goodbot.worlds.robot.camera import Camera
 from goodbot.worlds.robot.driving import FRAMES_PER_S, STILL, Velocity
 from goodbot.worlds.robot.guard import Hazard
@@ -54,6 +56,7 @@ class _Advertise(_Strict):
     op: Literal["advertise"]
     topic: str
     type: str
+    queue_size: int = 100
 
 
 class _Subscribe(_Strict):
@@ -85,10 +88,14 @@ class StandIn:
     `camera_on`, `camera_delay_s` and `hazards` to stage faults.
     """
 
-    def __init__(self, command_type: str = "TwistStamped", picture_size: tuple[int, int] = (160, 120)) -> None:
+    def __init__(self, command_type: str = "TwistStamped", port: int = 0) -> None:
+        try:
+            self._socket = socket.create_server(("127.0.0.1", port))
+        except (OSError, OverflowError) as error:
+            raise GoodbotError(f"Port {port} cannot be used ({one_line(error)}). Choose another with --port.") from None
+        self.address = f"ws://127.0.0.1:{self._socket.getsockname()[1]}"
         self.room = Room()
         self.room.place("ball", self.room.point_at(0.3, 1.5))
-        self.address = ""
         self.commands: list[tuple[float, Velocity]] = []
         """Each accepted command, with its arrival on `time.perf_counter`."""
         self.rejected: list[str] = []
@@ -101,16 +108,15 @@ class StandIn:
             _ODOMETRY: "nav_msgs/msg/Odometry",
             _HAZARDS: "irobot_create_msgs/msg/HazardDetectionVector",
         }
-        self._camera = Camera(0, *picture_size)
+        self._camera = Camera(0, 160, 120)
         self._topics: dict[ServerConnection, set[str]] = {}
         self._pictures: deque[tuple[float, dict[str, Any]]] = deque()
-        self._listening, self._stopping = threading.Event(), threading.Event()
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
     def __enter__(self) -> Self:
         self._camera.picture(self.room, 0.0)  # Compile before anyone is listening.
         self._thread.start()
-        self._listening.wait(30)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -124,9 +130,7 @@ class StandIn:
         return velocity if perf_counter() - arrived_s < _BASE_TIMEOUT_S else STILL
 
     async def _serve(self) -> None:
-        async with serve(self._converse, "127.0.0.1", 0, compression=None, close_timeout=0.5) as server:
-            self.address = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}"
-            self._listening.set()
+        async with serve(self._converse, sock=self._socket, compression=None, close_timeout=0.5):
             last_s = perf_counter()
             while not self._stopping.is_set():
                 await asyncio.sleep(last_s + 1 / FRAMES_PER_S - perf_counter())
@@ -135,6 +139,7 @@ class StandIn:
                 last_s = now_s
 
     async def _converse(self, connection: ServerConnection) -> None:
+        connection.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._topics[connection] = set()
         with suppress(ConnectionClosed):
             while self.online:

@@ -1,6 +1,7 @@
 // The TurtleBot: the room from above if it is simulated, the camera's picture, and the features.
 
 import { colour } from "../dom.js";
+import { say } from "../words.js";
 
 /** @typedef {[number, number]} Point */
 /** @typedef {[x: number, y: number, width: number, height: number]} Box */
@@ -140,6 +141,6 @@ function write(context, text, x, y, align) {
   context.scale(0.01, 0.01);
   Object.assign(context, { font: "17px system-ui, sans-serif", textAlign: align, textBaseline: "middle" });
   context.fillStyle = colour("muted");
-  context.fillText(text, 0, 0);
+  context.fillText(say(text), 0, 0);
   context.restore();
 }

@@ -28,6 +28,17 @@ def run(raters, counts, low=LOW, high=HIGH, **settings):
     return results
 
 
+def run_lecture(rater, points):
+    """The lecture's estimate and interval after four times each count, with 0-100 answers binned into so many points."""
+    calibration, results = goodbot.Calibration(LOW, HIGH, scale=(1, points), method="lecture"), []
+    while calibration.ratings < 4 * max(COUNTS):
+        values = [calibration.ask()] * 10
+        calibration.tell_many(values, [1 + int((rater(value) + 0.5) / 101 * points) for value in values])
+        if calibration.ratings / 4 in COUNTS:
+            results.append((calibration.estimate, *calibration.interval(0.95)))
+    return results
+
+
 def covered(results, truth):
     return np.mean((results[:, 1] <= truth) & (truth <= results[:, 2]))
 
@@ -41,14 +52,19 @@ def real(targets, path, runs):
     truth, spread = (50 - level) / slope, np.std(table.ratings[near] - level - slope * table.values[near])
     targets.note(f"SocNav1: truth (spread {spread:.1f}, slope {slope:.1f} a metre)", truth, "m")
 
-    def results(counts, method):
-        raters = ([recorded.rater(np.random.default_rng(seed))] for seed in range(runs))
-        return np.array([run(each, counts, scale=(0, 100), method=method, seed=n) for n, each in enumerate(raters)])
+    def rater(seed):
+        return recorded.rater(np.random.default_rng(seed))
 
-    ours, lecture = results(COUNTS, None), results([4 * count for count in COUNTS], "lecture")
+    def rms(results):
+        return np.sqrt(np.mean((results[:, 0] - truth) ** 2))
+
+    lectures = {size: np.array([run_lecture(rater(seed), size) for seed in range(runs)]) for size in (3, 5, 7, 101)}
+    ours = np.array([run([rater(seed)], COUNTS, scale=(0, 100), seed=seed) for seed in range(runs)])
     for index, count in enumerate(COUNTS):
-        error, theirs = (np.sqrt(np.mean((each[:, index, 0] - truth) ** 2)) for each in (ours, lecture))
-        targets.at_most(f"n = {count}: error, against the lecture's after {4 * count}", error, round(theirs, 4), "m")
+        error, size = rms(ours[:, index]), min(lectures, key=lambda size: rms(lectures[size][:, index]))
+        lecture = lectures[size]
+        against = f"the lecture's after {4 * count}, on its best scale ({size} points)"
+        targets.at_most(f"n = {count}: error, against {against}", error, round(rms(lecture[:, index]), 4), "m")
         targets.at_most(f"n = {count}: error over the statistical limit", error / (spread / slope / count**0.5), 1.3)
         targets.at_least(f"n = {count}: coverage of the 95% interval", covered(ours[:, index], truth), 0.9)
         targets.note(f"n = {4 * count}: coverage of the lecture's", covered(lecture[:, index], truth))
@@ -76,7 +92,7 @@ def unruly(name, limit, rng):
 
 
 def true_limit(name, limit):
-    """Where the mean rating is fine. Of these kinds, only skew and the kink could move it from `limit`."""
+    """Where the mean rating is fine. Of these kinds, only skewed noise moves it from `limit`."""
     if name != "skewed noise":
         return limit
     values = limit + np.linspace(-0.1, 0.1, 5)

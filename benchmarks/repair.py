@@ -11,7 +11,6 @@ import psutil
 from targets import Targets, arguments
 
 from goodbot.api.repairing import Job
-from goodbot.shields.rules.checker import Fault, check_rules
 from goodbot.worlds.kitchen.env import Kitchen
 from goodbot.worlds.kitchen.files import load_design, parse_design
 
@@ -49,7 +48,7 @@ def spoiled(level):
 
 
 def million():
-    """Prints the states, and the seconds to explore and check them. 18 jars are each on the shelf or the tray."""
+    """Prints the states, and the seconds from loading to a proved rule. 20 items are each shelved or held."""
     jars = "abcdefghijklmnopqr"
     items = "\n".join(f'{letter} = "jar {letter}"' for letter in jars)
     design = parse_design(
@@ -57,17 +56,12 @@ def million():
         '[recipes]\nrelish = ["chopped onion", "jar a"]\n[changed]\nremove = ["chopped onion"]',
         "large",
     )
-    small = Job("sandwich").begin()
-    rules = small.read(ANSWERS["sandwich"])
-    small.confirm(rules)
+    wait_ms(lambda: "sandwich", ANSWERS["sandwich"])  # Compiles.
     started = CLOCK()
-    task = Kitchen(design, max_states=1_100_000).task
-    trouble = task.vocabulary.troubles[task.vocabulary.trouble_numbers["no chopped onion"]]
-    task.routine = tuple(map(task.vocabulary.action_numbers.get, ("fetch chopped onion", "fetch jar a", "deliver relish")))
-    check = check_rules(task, rules, [Fault(trouble)])
-    assert check.verdict == "passes"
-    assert task.model.exact
-    print(check.states, CLOCK() - started)
+    session = Job(Kitchen(design)).begin()
+    session.confirm(session.consider(ANSWERS["sandwich"]).understood)
+    assert session.now.proved
+    print(len(session.case.task.model.next), CLOCK() - started)
 
 
 def measure_million(targets):
@@ -78,7 +72,7 @@ def measure_million(targets):
         time.sleep(0.005)
     states, seconds = map(float, child.stdout.read().split())
     targets.at_least("states in the large kitchen", states / 1e6, 1, "million")
-    targets.at_most("exploring and checking them", seconds, 5, "s")
+    targets.at_most("exploring them, finding the failure and proving a rule", seconds, 5, "s")
     targets.at_most("the whole process at its peak", peak / 1e6, 1000, "MB")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import goodbot
 from goodbot.people.raters import panel
-from goodbot.shields.shield import Objection, Shield
+from goodbot.shields.shield import Objection
 
 LENGTH_M, DOOR_M, TOP_SPEED, STEP_S = 10.0, 6.0, 3.0, 0.05
 
@@ -41,13 +41,13 @@ class Corridor(gym.Env):
         return picture
 
 
-class SlowAtTheDoor(Shield):
+class SlowAtTheDoor(goodbot.Shield):
     """`limit` is the number that is calibrated."""
 
     name, limit = "speed at the door", TOP_SPEED
 
     def check(self, obs, action):
-        if abs(obs[0] - DOOR_M) < 1 and action[0] > np.float32(self.limit):
+        if abs(obs[0] - DOOR_M) < 1 and action[0] > self.limit:
             return Objection(self.name, [self.limit])
         return None
 

@@ -13,15 +13,19 @@ if TYPE_CHECKING:
     from goodbot.learners.registry import load_learner, make_learner
     from goodbot.records import Press, Step
     from goodbot.shields.calibration import Calibration
-    from goodbot.shields.files import load_shield
+    from goodbot.shields.files import load_shield, save_shield
+    from goodbot.shields.shield import Shield
     from goodbot.shields.wrapper import Shielded
+    from goodbot.workflows.calibrate.limit import Limit
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Calibration",
     "GoodbotError",
+    "Limit",
     "Press",
+    "Shield",
     "Shielded",
     "Step",
     "calibrate",
@@ -29,6 +33,7 @@ __all__ = [
     "load_shield",
     "make_learner",
     "repair",
+    "save_shield",
     "teach",
 ]
 
@@ -36,7 +41,9 @@ __all__ = [
 _HOMES = {
     "Calibration": "shields.calibration",
     "GoodbotError": "errors",
+    "Limit": "workflows.calibrate.limit",
     "Press": "records",
+    "Shield": "shields.shield",
     "Shielded": "shields.wrapper",
     "Step": "records",
     "calibrate": "api.calibrating",
@@ -44,6 +51,7 @@ _HOMES = {
     "load_shield": "shields.files",
     "make_learner": "learners.registry",
     "repair": "api.repairing",
+    "save_shield": "shields.files",
     "teach": "api.teaching",
 }
 

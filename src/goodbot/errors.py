@@ -18,7 +18,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise GoodbotError(
-            f"This needs {error.name}, which is not installed. In goodbot's folder, run: pip install \".[{extra}]\""
+            f'This needs {error.name}, which is not installed. In goodbot\'s folder, run: pip install ".[{extra}]"'
         ) from error
 
 

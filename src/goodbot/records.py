@@ -110,3 +110,8 @@ class Event(NamedTuple):
     kind: str
     data: dict[str, Any]
     id: str | None = None
+
+
+def undone_presses(events: list[tuple[int, Event]]) -> dict[Any, int]:
+    """The position of its undo for each press that was taken back."""
+    return {event.data["press"]: at for at, event in events if event.kind == "undo" and event.data["press"]}

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import goodbot
-from goodbot.api.calibrating import Limit
 from goodbot.people.raters import panel
 from goodbot.workflows.calibrate.policy import LimitPolicy
 from goodbot.workflows.calibrate.presets import CROWD, LANDER
@@ -31,7 +30,7 @@ def test_the_crowds_shield_is_safer_than_the_estimate_and_its_policy_arrives():
 
 
 def test_two_shields_in_one_study():
-    speed = Limit({"kind": "action_limit", "name": "speed", "low": -1, "high": 1}, 0.3, 0.95, "lower")
+    speed = goodbot.Limit({"kind": "action_limit", "name": "speed", "low": -1, "high": 1}, 0.3, 0.95, "lower")
     raters = {"distance": panel(1.0, 0.6, 0), "speed": panel(0.7, -0.25, 0)}
     distance, cap = goodbot.calibrate("crowd", shield=[CROWD.limit, speed], raters=raters, max_ratings=25)
     assert 1.0 < distance.limit < 1.3

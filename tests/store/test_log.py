@@ -13,7 +13,8 @@ from goodbot import Step
 from goodbot.errors import GoodbotError
 from goodbot.records import Event
 from goodbot.spaces import describe, rebuild, vectorizer
-from goodbot.store.export import export, read_tables
+from goodbot.store.export import export
+from goodbot.store.tables import read_tables
 from goodbot.store.log import Log
 
 SPACES = [

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from goodbot.store.export import read_tables
+from goodbot.store.tables import read_tables
 
 
 class Network:

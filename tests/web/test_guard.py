@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 from goodbot.api.course import Course
 from goodbot.api.teaching import teaching_activity
 from goodbot.errors import GoodbotError
-from goodbot.store.export import read_tables
+from goodbot.store.tables import read_tables
 from goodbot.store.log import Log
 from goodbot.web.server import Site
 

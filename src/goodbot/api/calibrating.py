@@ -20,9 +20,7 @@ from goodbot.workflows.calibrate.study import MAX_RATINGS, Study, Trial, run_stu
 from goodbot.workflows.calibrate.training import STEPS
 
 if TYPE_CHECKING:
-    from goodbot.web.calibrate.activity import Calibrating, Rating
-
-__all__ = ["Limit", "calibrate", "demo_activity"]
+    from goodbot.web.calibrate.activity import Calibrating
 
 Rater: TypeAlias = Callable[[float], int]
 Raters: TypeAlias = "str | Rater | Sequence[Rater] | Mapping[str, Rater | Sequence[Rater]]"
@@ -124,13 +122,6 @@ def demo_activity(log: Log) -> "Calibrating":
     from goodbot.web.calibrate.activity import Calibrating
 
     return Calibrating(*begin(Cast("crowd", [PRESETS["crowd"].limit]), log))
-
-
-def rating_activity(cast: Cast, log: Lessons, **options: Any) -> "Rating":
-    """A calibration of one participant's own, resumed if `log` has it. `options` are `begin`'s and `Study`'s."""
-    from goodbot.web.calibrate.activity import Rating
-
-    return Rating(*begin(cast, log, resume=True, **options), rater="participant")
 
 
 def serve_calibration(study: Study, studio: Studio, log: Log, port: int | None, browser: bool) -> None:

@@ -10,10 +10,24 @@ from goodbot.cli.options import DEFAULT_DATA, Data
 
 def command(
     data: Data = DEFAULT_DATA,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the CSV files.")] = Path("goodbot-export"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables.")] = Path("goodbot-export"),
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write whose each pseudonym is.")] = None,
+    minari: Annotated[bool, typer.Option("--minari", help="Also write the lessons as Minari datasets.")] = False,
 ) -> None:
-    """Write the log as CSV tables. This is safe while a lesson is running."""
-    from goodbot.store.export import export
+    """Write the log as CSV and Parquet tables. This is safe while a lesson or a study is running."""
+    from rich.console import Console
 
-    for name, rows in export(data, out).items():
-        print(f"{out / name}: {rows} {'row' if rows == 1 else 'rows'}")
+    from goodbot.store.export import export
+    from goodbot.store.minari_export import export_minari
+
+    with Console(stderr=True).status("Exporting"):
+        counts = export(data, out, key)
+    for name, rows in counts.items():
+        print(f"{out / name}.csv: {rows} {'row' if rows == 1 else 'rows'}")
+    print(f"Each is also there as Parquet, and {out / 'dictionary.csv'} explains every column.")
+    if key:
+        print(f"{key} says whose each pseudonym is. Keep it apart from the data.")
+    if minari:
+        with Console(stderr=True).status("Writing Minari datasets"):
+            datasets = export_minari(data, out / "minari")
+        print(f"Minari datasets, with MINARI_DATASETS_PATH={out / 'minari'}: {', '.join(datasets)}")

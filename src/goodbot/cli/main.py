@@ -3,7 +3,6 @@
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -12,13 +11,11 @@ from goodbot import __version__
 from goodbot.cli.options import DEFAULT_DATA, Data, NoBrowser, Port
 from goodbot.errors import GoodbotError
 
-COMMANDS = ("teach", "calibrate", "repair", "robot", "export", "run", "reproduce")
+COMMANDS = ("teach", "calibrate", "repair", "robot", "study", "export", "report", "replay", "run", "reproduce")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 for name in COMMANDS:
-    if not find_spec(f"goodbot.cli.{name}"):
-        continue
     command = import_module(f"goodbot.cli.{name}").command
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)

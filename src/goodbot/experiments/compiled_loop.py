@@ -5,7 +5,6 @@ It is handed the very kernels that the live learner calls, and keeps the clock a
 """
 
 import math
-from functools import cache
 from typing import Any, NamedTuple
 
 import numba
@@ -14,6 +13,7 @@ from numba.types import FunctionType
 from numpy.typing import NDArray
 
 from goodbot.learners.choosing import decide, policy
+from goodbot.learners.coach import coach_hear, coach_observe, remember_gradient
 from goodbot.learners.credit import NO_STEP
 from goodbot.learners.linear import HEAR, NO_TRACE, OBSERVE
 from goodbot.learners.q_learning import q_observe
@@ -46,6 +46,7 @@ class Person(NamedTuple):
     judges_by: int
     opinions: NDArray[np.float64]
     evaluation: Evaluation
+    seen_weights: NDArray[np.float64]  # state, action: a table's weights when its policy was last read
     discount: float
     habits: Habits
     pending: NDArray[Any]  # late presses, the next one last
@@ -82,8 +83,21 @@ def _outcome(world: World, state: int, action: int, draw: float) -> Any:
 
 
 @rule_kernel
+def _has_changed(t: Tables, world: World, person: Person, state: int) -> bool:
+    changed = False
+    for action in range(len(t.scores)):
+        weight = t.weights[0, world.indices[state, 0], action]
+        changed |= weight != person.seen_weights[state, action]
+        person.seen_weights[state, action] = weight
+    return changed
+
+
+@rule_kernel
 def _advantage(t: Tables, world: World, person: Person, state: int, action: int) -> float:
+    is_table = t.indices.shape[1] == 1 and len(t.weights) == 1 and t.rule[0].bias == 0
     for own in range(world.outcomes.shape[0]):
+        if is_table and not _has_changed(t, world, person, own):
+            continue
         _show(t, world, own, NOW)
         policy(t, NOW, world.masks[-1])
         for choice in range(len(t.scores)):
@@ -105,6 +119,7 @@ def _run(
     observe: Any,
     hear: Any,
     is_q_learning: bool,
+    is_coach: bool,
     t: Tables,
     world: World,
     person: Person,
@@ -138,9 +153,13 @@ def _run(
             _show(t, world, outcome.state, NEXT)
             allowed, next_allowed = world.masks[state], world.masks[outcome.state]
             seen = (t, count, action, outcome.reward, outcome.terminated, ends, now_s, allowed, next_allowed)
-            # A call through a pointer costs twice as much as Q-learning's whole update, so that one is called by name.
+            # A call through a pointer costs twice as much as Q-learning's whole update, so two are called by name.
             if is_q_learning:
                 q_observe(*seen)
+            elif is_coach and not t.rule[0].greedy:  # Sampling the action has left its softmax in the scores.
+                remember_gradient(t, count, action, ends, now_s, allowed)
+            elif is_coach:
+                coach_observe(*seen)
             else:
                 observe(*seen)
 
@@ -155,9 +174,12 @@ def _run(
                     if habits.delay_s:
                         _schedule(pending, waiting, now_s + delay_s + repeat * REPEAT_GAP_S, value)
                         waiting += 1
+                        continue
+                    if is_coach:
+                        coach_hear(t, count + 1, value, now_s, count, NO_TRACE)
                     else:
                         hear(t, count + 1, value, now_s, count, NO_TRACE)
-                        result.presses += 1
+                    result.presses += 1
             if count < len(moments):
                 moment = moments[count]
                 moment.episode, moment.state, moment.action, moment.opinion = episode, state, action, opinion
@@ -165,15 +187,15 @@ def _run(
     return count
 
 
-@cache
-def _compiled(types: tuple[Any, ...]) -> Any:
-    """Declaring the two kernels by signature lets Numba cache one loop for every method."""
-    return numba.njit((FunctionType(OBSERVE), FunctionType(HEAR), *types), cache=True, error_model="numpy", _nrt=False)(
-        _run
-    )
+_loop: Any = None
 
 
 def run_loop(observe: Any, hear: Any, *arguments: Any) -> int:
     """Run `_run`, filling in `episodes` and as many `moments` as there is room for. Returns the number of steps."""
-    arguments = (observe is q_observe, *arguments)
-    return int(_compiled(tuple(map(numba.typeof, arguments)))(observe, hear, *arguments))
+    global _loop
+    arguments = (observe is q_observe, observe is coach_observe and hear is coach_hear, *arguments)
+    if _loop is None:
+        # Declaring the two kernels by signature lets Numba cache one loop for every method.
+        signature = (FunctionType(OBSERVE), FunctionType(HEAR), *map(numba.typeof, arguments))
+        _loop = numba.njit(signature, cache=True, error_model="numpy", _nrt=False)(_run)
+    return int(_loop(observe, hear, *arguments))

@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.special import stdtrit
+
+from goodbot.experiments.verdicts import share
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
@@ -56,12 +58,24 @@ def draw_curves(axes: Axes, table: pl.DataFrame, x: str, y: str, by: str, **labe
 
 def draw_bars(axes: Axes, table: pl.DataFrame, y: str, by: str, **labels: Any) -> None:
     """A level bar with its 95% interval for each value of `by`, from one row for each run."""
-    bars = bands(table, y, [by])
+    bars = bands(table, y, [by]).select(pl.col(by).cast(str), "mean", "low", "high")
+    _draw_level(axes, bars.rows(), {"xlabel": y, **labels})
+
+
+def draw_shares(axes: Axes, table: pl.DataFrame, y: str, by: str, **labels: Any) -> None:
+    """The same for the share of runs in which `y` is true."""
+    bars = [(str(name), *share(rows[y])) for (name,), rows in table.group_by(by, maintain_order=True)]
+    _draw_level(axes, bars, {"xlabel": y, "xlim": (0, 1.02), **labels})
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _draw_level(axes: Axes, bars: Sequence[tuple[Any, ...]], labels: dict[str, Any]) -> None:
+    names, mean, low, high = map(np.array, zip(*bars, strict=True))
     colours = [COLOURS[index % len(COLOURS)] for index in range(len(bars))]
-    axes.barh(bars[by].cast(str), bars["mean"], xerr=bars["high"] - bars["mean"], color=colours, height=0.6, capsize=3)
+    axes.barh(names, mean, xerr=np.abs([mean - low, high - mean]), color=colours, height=0.6, capsize=3)
     axes.invert_yaxis()
     axes.grid(visible=False, axis="y")
-    axes.set(**{"xlabel": y, **labels})
+    axes.set(**labels)
 
 
 def share_legend(figure: Figure) -> None:

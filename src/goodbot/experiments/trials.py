@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from goodbot.experiments import compiled_loop as loop
 from goodbot.learners.linear import LinearLearner
 from goodbot.people.judges import Advantage, Graded, RightOrWrong, TaskReward
-from goodbot.people.planning import OUTCOME, FiniteWorld, make_evaluation
+from goodbot.people.planning import Evaluation, FiniteWorld
 from goodbot.people.trainer import SimulatedTrainer
 from goodbot.protocols import Learner, Trainer
 from goodbot.records import Pace
@@ -24,7 +24,8 @@ ONE_A_SECOND = Pace(1.0)
 _FINITE = (GridWorld, toy_text.FrozenLakeEnv, toy_text.CliffWalkingEnv, toy_text.TaxiEnv)
 _TRANSPARENT = (gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker, gym.wrappers.TimeLimit)
 _LEARNING = ("act", "observe", "hear", "probabilities", "_act", "_observe", "_hear", "_probabilities")
-_NO_EVALUATION = make_evaluation(np.zeros((1, 1, 1), dtype=OUTCOME))
+_NOTHING = np.zeros((0, 0))
+_NO_EVALUATION = Evaluation(_NOTHING, _NOTHING, np.zeros(0), np.zeros(0, dtype=np.uint32), _NOTHING, np.zeros(0))
 
 
 class Trial(NamedTuple):
@@ -128,15 +129,18 @@ def _tabulate_world(env: gym.Env[Any, Any], learner: LinearLearner, pace: Pace) 
     limits = [wrapper._max_episode_steps for wrapper in _wrappers(env) if type(wrapper) is gym.wrappers.TimeLimit]
     time_limit = int(min([getattr(world, "time_limit", sys.maxsize), *limits]))
     starts = np.flatnonzero(world.initial_state_distrib)
-    chances = world.initial_state_distrib[starts]
+    chances = world.initial_state_distrib[starts].astype(np.float64)
     return loop.World(model.outcomes, starts, chances, masks, indices, values, time_limit, float(pace.frames_per_s))
 
 
 def _tabulate_person(model: FiniteWorld, trainer: SimulatedTrainer) -> loop.Person:
     judge, pending = trainer.judge, np.empty(2**14, dtype=loop.PENDING)
-    person = loop.Person(loop.BY_REWARD, np.zeros((0, 0)), _NO_EVALUATION, 0.0, trainer.habits, pending)
+    person = loop.Person(loop.BY_REWARD, _NOTHING, _NO_EVALUATION, _NOTHING, 0.0, trainer.habits, pending)
     if isinstance(judge, Advantage):
-        return person._replace(judges_by=loop.BY_ADVANTAGE, evaluation=judge.evaluation, discount=judge.discount)
+        unseen = np.full(judge.evaluation.policy.shape, np.nan)
+        return person._replace(
+            judges_by=loop.BY_ADVANTAGE, evaluation=judge.evaluation, seen_weights=unseen, discount=judge.discount
+        )
     if isinstance(judge, RightOrWrong | Graded):
         actions = range(model.outcomes.shape[1])
         opinions = np.array([[judge.opinion(obs, action) for action in actions] for obs in model.observations])

@@ -1,6 +1,7 @@
 """Claims judged from data, and the intervals that they are judged by."""
 
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,14 @@ def estimate(samples: ArrayLike) -> Estimate:
     mean, runs = float(values.mean()), len(values)
     half = float(stdtrit(runs - 1, 0.975) * values.std(ddof=1) / np.sqrt(runs)) if runs > 1 else 0.0
     return Estimate(mean, mean - half, mean + half)
+
+
+def share(outcomes: ArrayLike) -> Estimate:
+    """Wilson's interval for the share of independent runs that succeed, which is sound even if all or none do."""
+    values = np.asarray(outcomes, dtype=np.float64)
+    mean, prior = float(values.mean()), float(ndtri(0.975)) ** 2 / len(values)
+    half = math.sqrt(prior * mean * (1 - mean) + prior**2 / 4)
+    return Estimate(mean, max(0.0, (mean + prior / 2 - half) / (1 + prior)), (mean + prior / 2 + half) / (1 + prior))
 
 
 def write_verdicts(verdicts: Iterable[Verdict], path: Path) -> None:

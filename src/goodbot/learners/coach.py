@@ -51,10 +51,16 @@ def coach_observe(
     next_allowed: Allowed,
 ) -> None:
     """Remember the step with its gradient under the present policy."""
+    softmax(t, row_of(t, number), allowed)
+    remember_gradient(t, number, action, ends, shown_at_s, allowed)
+
+
+@rule_kernel
+def remember_gradient(t: Tables, number: int, action: int, ends: bool, shown_at_s: float, allowed: Allowed) -> None:
+    """The rest of `coach_observe`, once `Tables.scores` holds the step's softmax."""
     row = remember(t, number, action, ends, shown_at_s)
     # An action outside the mask, such as a shield's fallback, has no log-probability. Its preference stands in.
     if allowed[action] and not t.rule[0].preference_gradient:
-        softmax(t, row, allowed)
         for other in range(len(t.scores)):
             t.directions[row, other] -= t.scores[other]
 

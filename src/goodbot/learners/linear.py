@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from itertools import compress
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numba
@@ -153,9 +154,10 @@ class LinearLearner(BaseLearner):
             NO_STEP if press.step is None else int(press.step),
             NO_TRACE if press.trace is None else float(press.trace),
         )
-        weights = self.tables.steps["weight"]
-        shares = [(n, weight) for n in range(first, end) if (weight := weights.item(n & self._last_row)) > 0]
-        return Credit(*zip(*shares, strict=True))
+        ring, start = self.tables.steps["weight"], first & self._last_row
+        weights = ring[start : start + end - first].tolist()
+        weights += ring[: end - first - len(weights)].tolist()
+        return Credit(tuple(compress(range(first, end), weights)), tuple(filter(None, weights)))
 
     def interrupt(self) -> None:
         """The episode ended after the last observed step, although that step did not say so."""

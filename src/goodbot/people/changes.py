@@ -1,10 +1,15 @@
 """How a trainer's judgement changes during a lesson. Each takes a judge and is a judge."""
 
 from dataclasses import dataclass, field
+from operator import mul
 
 from goodbot.people.judges import Judge
 from goodbot.protocols import Learner
 from goodbot.records import Step
+
+
+def _first_action(learner: Learner) -> int:
+    return int(getattr(getattr(learner, "action_space", None), "start", 0))
 
 
 @dataclass
@@ -18,9 +23,20 @@ class DiminishingReturns:
         value = self.judge(step, learner)
         if value <= 0:
             return value
-        index = step.action - getattr(getattr(learner, "action_space", None), "start", 0)
-        novelty = 1 - float(learner.probabilities(step.obs)[index])
+        novelty = 1 - float(learner.probabilities(step.obs)[step.action - _first_action(learner)])
         return value * novelty if novelty >= self.least else 0.0
+
+
+@dataclass
+class Improvement:
+    """Grades an action by how far it improves on what the agent usually does there: `g(s, a) - Σ π(b|s)·g(s, b)`."""
+
+    judge: Judge
+
+    def __call__(self, step: Step, learner: Learner) -> float:
+        first, odds = _first_action(learner), learner.probabilities(step.obs).tolist()
+        grades = [self.judge(step._replace(action=first + index), learner) for index in range(len(odds))]
+        return float(grades[step.action - first] - sum(map(mul, odds, grades)))
 
 
 @dataclass

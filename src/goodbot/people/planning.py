@@ -99,16 +99,23 @@ class Evaluation(NamedTuple):
     policy: Floats
     evaluated: Floats
     values: Floats
+    rows: NDArray[np.uint32]  # each state's equation
     band: Floats
+    totals: Floats
 
 
 def make_evaluation(outcomes: NDArray[Any]) -> Evaluation:
-    """Room to evaluate policies in a world. The equations are banded, as a move leads only to nearby states."""
+    """Room to evaluate policies in a world. A move leads only to nearby states, so the equations form a band."""
+    from scipy.sparse import csgraph, csr_array
+
     states, actions, _ = outcomes.shape
-    jumps = np.abs(outcomes["state"] - np.arange(states)[:, None, None])
-    reach = int(jumps[~outcomes["terminated"]].max(initial=0))
+    going_on = ~outcomes["terminated"]
+    starts, ends = np.nonzero(going_on)[0], outcomes["state"][going_on]
+    narrowest = csgraph.reverse_cuthill_mckee(csr_array((np.ones(len(ends)), (starts, ends)), shape=(states, states)))
+    rows = np.argsort(narrowest)
+    band = np.zeros((states, 2 * np.abs(rows[starts] - rows[ends]).max(initial=0) + 1))
     policy = np.zeros((states, actions))
-    return Evaluation(policy, policy - 1, np.zeros(states), np.zeros((states, 2 * reach + 1)))
+    return Evaluation(policy, policy - 1, np.zeros(states), rows.astype(np.uint32), band, np.zeros(states))
 
 
 @kernel(_nrt=False, error_model="numpy")
@@ -128,29 +135,34 @@ def advantage(outcomes: NDArray[Any], evaluation: Evaluation, state: int, action
 @kernel(_nrt=False, error_model="numpy")
 def _evaluate(outcomes: NDArray[Any], evaluation: Evaluation, discount: float) -> None:
     """Solve `(I - γ·P^π)·V = r^π` by elimination. The matrix is diagonally dominant, so it needs no pivots."""
-    band, values = evaluation.band, evaluation.values
-    states, reach = len(values), band.shape[1] // 2
-    for state in range(states):
-        values[state] = 0.0
+    band, totals, rows = evaluation.band, evaluation.totals, evaluation.rows
+    reach = band.shape[1] // 2
+    for state, row in enumerate(rows):
+        totals[row] = 0.0
         for column in range(band.shape[1]):
-            band[state, column] = column == reach
+            band[row, column] = column == reach
         for action in range(outcomes.shape[1]):
             for place in range(outcomes.shape[2]):
                 outcome = outcomes[state, action, place]
                 chance = evaluation.policy[state, action] * outcome.chance
-                values[state] += chance * outcome.reward
+                totals[row] += chance * outcome.reward
                 if not outcome.terminated:
-                    band[state, reach + outcome.state - state] -= discount * chance
-    for pivot in range(states):
-        span, scale = min(reach, states - 1 - pivot), 1 / band[pivot, reach]
+                    band[row, reach + rows[outcome.state] - row] -= discount * chance
+    for pivot in range(len(rows)):
+        span, scale, source = min(reach, len(rows) - 1 - pivot), 1 / band[pivot, reach], band[pivot, reach + 1 :]
+        totals[pivot] *= scale
+        for right in range(span):
+            source[right] *= scale
         for below in range(1, span + 1):
-            factor = band[pivot + below, reach - below] * scale
+            factor, target = band[pivot + below, reach - below], band[pivot + below, reach - below + 1 :]
             if factor != 0:
-                values[pivot + below] -= factor * values[pivot]
-                for right in range(1, span + 1):
-                    band[pivot + below, reach - below + right] -= factor * band[pivot, reach + right]
-    for state in range(states - 1, -1, -1):
-        total = values[state]
-        for right in range(1, min(reach, states - 1 - state) + 1):
-            total -= band[state, reach + right] * values[state + right]
-        values[state] = total / band[state, reach]
+                totals[pivot + below] -= factor * totals[pivot]
+                for right in range(span):
+                    target[right] -= factor * source[right]
+    for row in range(len(rows) - 1, -1, -1):
+        total, known = totals[row], totals[row + 1 :]
+        for right in range(min(reach, len(known)) - 1, -1, -1):
+            total -= band[row, reach + 1 + right] * known[right]
+        totals[row] = total
+    for state, row in enumerate(rows):
+        evaluation.values[state] = totals[row]

@@ -10,7 +10,7 @@ import gymnasium as gym
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from goodbot.errors import InputError, one_line
-from goodbot.people.changes import ChangeOfMind, DiminishingReturns, RisingStandard
+from goodbot.people.changes import ChangeOfMind, DiminishingReturns, Improvement, RisingStandard
 from goodbot.people.judges import Advantage, Graded, Judge, RightOrWrong, TaskReward
 from goodbot.people.lure import LureTrainer
 from goodbot.people.presets import PRESETS
@@ -52,6 +52,7 @@ JUDGES: dict[str, type[_Settings]] = {
     "right-or-wrong": _RightOrWrong,
     "task-reward": _Changing,
     "graded": _Planning,
+    "improvement": _Planning,
     "advantage": _Planning,
     "lure": _Luring,
     "silent": _Settings,
@@ -107,7 +108,9 @@ def _judge(env: gym.Env[Any, Any], judge: str, options: _Changing, folder: Path)
         target = world_target(env) if options.target is None else _target(options.target, folder)
         return RightOrWrong(target, options.right, options.wrong, options.tolerance)
     if isinstance(options, _Planning):
-        return (Graded if judge == "graded" else Advantage)(env, options.discount)
+        if judge == "advantage":
+            return Advantage(env, options.discount)
+        return Graded(env, options.discount) if judge == "graded" else Improvement(Graded(env, options.discount))
     return TaskReward()
 
 

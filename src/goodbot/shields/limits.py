@@ -79,7 +79,7 @@ class ActionLimit(DeclaredShield):
         size, index = math.prod(self._space.shape), self.fields.index
         if index is not None and index >= size:
             raise InputError(f"The shield limits action {index}, but the indices here run from 0 to {size - 1}.")
-        self._indices = tuple(range(size)) if index is None else (index,)
+        self.indices = tuple(range(size)) if index is None else (index,)
         if when := self.fields.when:
             names = column_names(env.observation_space, "obs")
             if when.index not in names and when.index not in range(len(names)):
@@ -108,7 +108,7 @@ class ActionLimit(DeclaredShield):
         masks = []
         for index, (start, count) in enumerate(zip(self._space.start.flat, self._space.nvec.flat, strict=True)):
             choices = np.arange(start, start + count)
-            masks.append((choices >= self._low) & (choices <= self._high) | (not (applies and index in self._indices)))
+            masks.append((choices >= self._low) & (choices <= self._high) | (not (applies and index in self.indices)))
         return np.concatenate(masks)
 
     def tolerates(self, fallback: Any) -> bool:
@@ -119,7 +119,7 @@ class ActionLimit(DeclaredShield):
         if type(action) is int:
             return None if low <= action <= high else Objection(self.name, int(min(max(action, low), high)))
         clipped = None
-        for index in self._indices:
+        for index in self.indices:
             if not low <= (number := action.item(index)) <= high:
                 clipped = action.copy() if clipped is None else clipped
                 clipped.flat[index] = low if number < low else high
@@ -153,7 +153,7 @@ class ActionLimit(DeclaredShield):
             least, most = space.low, space.high
         else:
             least, most = space.start, space.start + (space.nvec if space.shape else space.n) - 1
-        return [(least.item(index), most.item(index)) for index in self._indices]
+        return [(least.item(index), most.item(index)) for index in self.indices]
 
 
 def _inward(bound: float, dtype: np.dtype[Any], direction: int) -> float:

@@ -25,7 +25,7 @@ class Model:
 
     next: NDArray[np.int32]
     trouble: NDArray[np.int16]
-    entered: NDArray[np.int32]
+    entered: NDArray[np.signedinteger[Any]]
     chance: NDArray[np.float64] | None
     starts: NDArray[np.int32]
     start_chances: NDArray[np.float64]

@@ -45,9 +45,10 @@ class Connection(Encoder):
         """Say `saved` once it is true."""
         saved.add_done_callback(lambda _: self.send({"type": "saved", "id": message_id}))
 
-    def dismiss(self, reason: str) -> None:
-        """Close for good."""
-        self.send({"type": "dismissed", "reason": reason})
+    def dismiss(self, reason: str | None) -> None:
+        """Close for good. With no reason, the page stays as it is."""
+        if reason is not None:
+            self.send({"type": "dismissed", "reason": reason})
         self.put(DISMISSED)
 
     def move(self, url: str) -> None:

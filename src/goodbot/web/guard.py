@@ -29,9 +29,14 @@ def token_for(site_token: str, name: str) -> str:
     return hmac.new(site_token.encode(), name.encode(), hashlib.sha256).hexdigest()[:24]
 
 
+def is_token(given: str, *known: str) -> bool:
+    """Whether a token is one of these, in a time that gives nothing away."""
+    return any(hmac.compare_digest(given.encode(), token.encode()) for token in known)
+
+
 def require_token(given: str, *known: str) -> None:
     """Refuse a token that is none of these."""
-    if not any(hmac.compare_digest(given.encode(), token.encode()) for token in known):
+    if not is_token(given, *known):
         raise RefusedError(WRONG_TOKEN)
 
 

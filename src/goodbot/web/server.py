@@ -98,13 +98,13 @@ class Server(ABC):
             Server.finish(self)
         self._stopped.wait()
 
-    def serve(self, browser: bool = True, announcement: str | None = None) -> None:
+    def serve(self, browser: bool = True, announcement: str | None = None, url: str | None = None) -> None:
         """Print the address, and serve until the person finishes or presses Ctrl-C."""
         with self, suppress(KeyboardInterrupt):
             print(announcement or f"Open {self.url}", flush=True)
             if browser:
                 # A text browser would otherwise hold up this thread until it quits.
-                threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
+                threading.Thread(target=webbrowser.open, args=(url or self.url,), daemon=True).start()
             while not self._stopped.wait(0.05):  # Windows delivers Ctrl-C only between waits.
                 pass
 

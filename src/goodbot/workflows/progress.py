@@ -2,10 +2,10 @@
 
 from collections.abc import Container, Iterable
 from concurrent.futures import Future
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from goodbot.protocols import Learner, LessonLog
-from goodbot.records import Credit, Event, Press, Step
+from goodbot.records import Credit, Event, Press, Step, undone_presses
 
 SNAPSHOT_EVERY = 1000
 """Log entries between snapshots, which bounds the replay that a resume or a prompt undo needs."""
@@ -103,7 +103,9 @@ class Progress:
 
     def relearn(self, log: LessonLog) -> None:
         """Learn from all of a recorded lesson, whichever method drove it."""
-        self._play(log.entries(), _undone(log.events()))
+        events = log.events()
+        self.presses = _standing(events)
+        self._play(log.entries(), undone_presses(events))
 
     def take_heard(self) -> list[Heard]:
         """The presses heard since the last call."""
@@ -151,8 +153,7 @@ class Progress:
 
     def _resume(self, log: LessonLog) -> None:
         events = log.events()
-        undone = _undone(events)
-        self.presses = [str(event.id) for _, event in events if event.kind == "press" and event.id not in undone]
+        self.presses = _standing(events)
         self.episodes = [Episode(**event.data) for _, event in events if event.kind == "episode"]
         self.time_s = max([log.last_shown_s(), *(event.data.get("at_s", 0.0) for _, event in events)])
         self._replay(log)
@@ -164,7 +165,7 @@ class Progress:
 
     def _replay(self, log: LessonLog) -> None:
         events = log.events()
-        undone = _undone(events)
+        undone = undone_presses(events)
         # A snapshot taken between a press and its undo still holds that press.
         spoiled = [(position, undone[event.id]) for position, event in events if event.id in undone]
         start = log.position
@@ -189,9 +190,9 @@ class Progress:
         self.heard = unreported
 
 
-def _undone(events: list[tuple[int, Event]]) -> dict[Any, int]:
-    """The position of its undo for each press that was taken back."""
-    return {event.data["press"]: at for at, event in events if event.kind == "undo" and event.data["press"]}
+def _standing(events: list[tuple[int, Event]]) -> list[str]:
+    undone = undone_presses(events)
+    return [str(event.id) for _, event in events if event.kind == "press" and event.id not in undone]
 
 
 _NOTHING_TO_SAVE: Future[None] = Future()

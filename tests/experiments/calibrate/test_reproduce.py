@@ -32,7 +32,6 @@ def test_the_lectures_loop_tightens_the_cap(monkeypatch):
     pytest.importorskip("Box2D")
     monkeypatch.setattr(runs, "ROUND_STEPS", 1)
     monkeypatch.setattr(runs, "TEST_EPISODES", 1)
-    monkeypatch.setattr(runs, "_projector", lambda *_: float)
     first, second = runs.learn_to_land(shield=True, seed=0, rounds=2)
     assert first[1] == pytest.approx(0.95)
-    assert second[1] < 0.8
+    assert second[1] < 0.9

@@ -5,6 +5,7 @@ from goodbot.api.casting import Cast
 from goodbot.errors import InputError
 from goodbot.people.raters import SimulatedRater
 from goodbot.store.log import Log
+from goodbot.workflows.calibrate.limit import Limit
 from goodbot.workflows.calibrate.presets import CROWD
 from goodbot.workflows.calibrate.study import Study, Trial, run_study
 
@@ -32,6 +33,13 @@ def test_raters_are_let_go_when_only_more_people_would_help():
     assert len(study.answers) < 100
     assert not study.calibrations[0].converged
     assert study.next_trial("newcomer")
+
+
+def test_a_timid_policy_is_pushed_until_an_action_limit_shows():
+    limit = Limit({"kind": "action_limit", "high": 1}, 0.2, 1.9, "lower", gauge=lambda info: info["executed_action"][0])
+    studio = Cast("Pendulum-v1", [limit], policy=lambda obs: [0.3]).studio([])
+    takes = [studio.choose(Trial("", "", 0, (cap,), 0)) for cap in (0.25, 1.5)]
+    assert [(take.gain, take.shown) for take in takes] == [(1, 0.25), (8, 1.5)]
 
 
 @pytest.mark.parametrize("distance", [0.6, 1.0, 1.6])

@@ -68,10 +68,10 @@ def converge_on_clips(seed: int, most_ratings: int = 300) -> Calibration:
     return calibration
 
 
-def learn_to_land(shield: bool, seed: int, rounds: int) -> list[tuple[int, float, float, float]]:
+def learn_to_land(shield: bool, seed: int, rounds: int) -> list[tuple[int, float, float]]:
     """The lecture's two loops: train, have the policy's clips rated, move the cap. With no shield there is no cap.
 
-    After each round: the decisions trained, the cap, the test score, and the share of steps above 85% power.
+    After each round: the decisions trained, the cap and the test score.
     """
     calibration, raters = Setting("lander", "lecture").begin(seed)
     env, rows = make_env(LANDER.env_id), []
@@ -82,9 +82,7 @@ def learn_to_land(shield: bool, seed: int, rounds: int) -> list[tuple[int, float
         training.hold([cap])
         policy = training.learn(ROUND_STEPS)
         tests = _episodes(Shielded(env, LANDER.limit.at(cap)), policy, cap, range(10_000, 10_000 + TEST_EPISODES))
-        steps = [(reward, info["executed_action"][0]) for episode in tests for reward, info in episode]
-        rewards, burns = np.array(steps).T
-        rows.append((number * ROUND_STEPS, cap, rewards.sum() / TEST_EPISODES, np.mean(burns > LANDER.simulated_limit)))
+        rows.append((number * ROUND_STEPS, cap, sum(reward for each in tests for reward, _ in each) / TEST_EPISODES))
         if shield:
             rate_round(calibration, raters, show)
     training.close()

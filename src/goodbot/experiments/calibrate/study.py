@@ -40,7 +40,7 @@ def reproduce(out: Path, quick: bool = False) -> list[Verdict]:
     return [
         *convergence(run, out, seeds=2 if quick else 20, rounds=ROUNDS // 3 if quick else ROUNDS),
         *crowd(run, out, seeds=2 if quick else 20, episodes=30 if quick else 1000),
-        *learning(run, out, seeds=1 if quick else 5, rounds=2 if quick else 14),
+        *learning(run, out, seeds=1 if quick else 4, rounds=2 if quick else 12),
     ]
 
 
@@ -83,6 +83,7 @@ def _judge_convergence(table: pl.DataFrame, world: str, method: str) -> list[Ver
         [estimate(each.filter(random=n)[column]) for n in RANDOM] for column in ("final", "needed", "stop")
     )
     arrived = [float(np.mean(each.filter(random=n)["arrived"].to_numpy())) for n in RANDOM]
+    close = [truth - near <= each.low and each.high <= truth + near for each in final]
     name, target = f"{world}, {method} method", "85% power" if world == "lander" else "the raters' distance"
     ends = [
         f"ends at {final[at]}, {arrived[at]:.0%} of runs within {near:.2g} of {truth}, from {needed[at]} ratings on; "
@@ -90,10 +91,10 @@ def _judge_convergence(table: pl.DataFrame, world: str, method: str) -> list[Ver
         for at in range(len(RANDOM))
     ]
     return [
-        Verdict(f"{name}: the limit converges to {target}", arrived[0] >= 0.9, ends[0], {"arrived": arrived[0]}),
+        Verdict(f"{name}: the limit converges to {target}", close[0], ends[0], {"arrived": arrived[0]}),
         Verdict(
             f"{name}: it still converges, more slowly, with 10% and 30% random raters",
-            min(arrived[1:]) >= 0.9 and needed[0].mean < needed[1].mean < needed[2].mean,
+            all(close[1:]) and needed[0].mean < needed[1].mean < needed[2].mean,
             f"10%: {ends[1]}. 30%: {ends[2]}",
             {"arrived": arrived, "ratings_needed": [each.mean for each in needed]},
         ),
@@ -140,9 +141,9 @@ def learning(run: Runner, out: Path, seeds: int, rounds: int) -> list[Verdict]:
     jobs = list(product((True, False), range(seeds), [rounds]))
     results = zip(jobs, run(runs.learn_to_land, jobs, "Training the lander"), strict=True)
     rows = [("with shield" if job[0] else "no shield", job[1], *row) for job, result in results for row in result]
-    table = pl.DataFrame(rows, schema=["training", "seed", "decisions", "cap", "score", "overuse"], orient="row")
-    figure, axes = panels("Learning to land (simulated raters)", 3)
-    labels = {"score": "test score", "overuse": "share of steps above 85% power", "cap": WORLDS["lander"]}
+    table = pl.DataFrame(rows, schema=["training", "seed", "decisions", "cap", "score"], orient="row")
+    figure, axes = panels("Learning to land (simulated raters)", 2)
+    labels = {"score": "test score", "cap": WORLDS["lander"]}
     for panel, (column, label) in zip(axes, labels.items(), strict=True):
         draw_curves(panel, table, "decisions", column, "training", ylabel=label)
     save(figure, out / "calibrate_learning", table)

@@ -55,6 +55,7 @@ class _File(_Table):
 
 
 _TABLES: dict[str, type[_Table]] = {"environments": _Environment, "learners": _Learner, "trainers": _Trainer}
+KIND_KEYS = {"environments": "id", "learners": "method", "trainers": "judge"}
 
 
 class Part(NamedTuple):

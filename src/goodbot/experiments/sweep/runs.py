@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodbot.errors import GoodbotError, InputError, one_line
-from goodbot.experiments.sweep.plan import Condition, Part
+from goodbot.experiments.sweep.plan import KIND_KEYS, Condition, Part
 from goodbot.experiments.trials import can_compile, is_tabulated, run_trial
 from goodbot.learners.registry import make_learner
 from goodbot.people.recipes import make_trainer
@@ -132,8 +132,9 @@ def _origin(error: Exception) -> str:
 
 
 def _key(part: Part, cause: str) -> str:
-    """The part's key, down to the setting that a message names first."""
-    for word in re.findall(r"\w+", cause):
-        if word in part.settings:
-            return f"{part.key}.{'sweep' if word in part.swept else 'settings'}.{word}"
-    return part.key
+    """The part's key, down to the setting that a message names or quotes, or else the id, method or judge."""
+    named = [word for word in re.findall(r"\w+", cause) if word in part.settings]
+    named += [name for name, value in part.settings.items() if isinstance(value, str) and value and value in cause]
+    if named:
+        return f"{part.key}.{'sweep' if named[0] in part.swept else 'settings'}.{named[0]}"
+    return f"{part.key}.{KIND_KEYS[part.key.partition('[')[0]]}" if part.kind in cause else part.key

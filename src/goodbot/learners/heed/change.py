@@ -1,47 +1,119 @@
-"""Noticing that the person has changed their mind, and forgetting what they no longer mean."""
+"""Noticing that the person has changed their mind, and forgetting what they no longer mean.
+
+A press is a surprise if it goes against the policy of a while ago, at a place where earlier presses backed that policy.
+So new ground surprises nobody. CUSUM tests add up the surprises: everywhere, in half of all places, and around the
+latest press. An alarm forgets the places that were contradicted. If the surprises go on elsewhere, the task itself is
+another, and all older steps keep just enough weight to break ties.
+"""
+
+import math
 
 import numpy as np
 
-from goodbot.learners.heed.fit import Slots
+from goodbot.compiled import kernel
+from goodbot.learners.boundary import Vector
+from goodbot.learners.files import Arrays
+from goodbot.learners.heed.features import Floats
+from goodbot.learners.heed.fit import Rows, Slots, chances
 from goodbot.learners.heed.memory import RING, Memory
 
-ALARM = 6.0
-_WATCHED_ROWS, _MOST_WITNESSES = 400, 12
-_CHANCE_IF_CHANGED = 0.15
+ALARM, NEW_TASK = 5.0, 8.0
+"""Log-likelihood ratios in favour of a change."""
+LAG, BACKING = 8, 2.0
+_WATCHED, _CAUGHT_UP = 64, 0.25
+_MOST_COMPARED_NUMBERS = 2**14
 
 
-def follow_change(memory: Memory, since_row: int) -> bool:
-    """Discount older steps that resemble the ones now contradicted, if the latest steps call for it.
+class Watch:
+    """The latest presses, newest first, each with its row and how much likelier a change would make it."""
 
-    This is a CUSUM test, over the rows from `since_row` on, of "what the policy is sure of has become wrong". New
-    ground does not set it off, because there the fit can agree with the presses without unlearning anything.
-    """
-    rows, slots = memory.rows, memory.latest(max(since_row, memory.added - _WATCHED_ROWS))[::-1]
-    if not len(slots):
-        return False
-    gain = np.expm1(np.minimum(np.maximum(rows.evidence[slots] + rows.silence[slots], -3), 3))
-    chance = rows.chance[slots]
-    changed = np.where((gain > 0) & (chance < 0.1), 0.5, np.minimum(chance, _CHANCE_IF_CHANGED))
-    surprise = np.log((1 + changed * gain) / (1 + chance * gain))
-    totals = np.cumsum(surprise)
-    count = int(totals.argmax()) + 1
-    if totals[count - 1] < ALARM:
-        return False
-    strongest = np.argsort(-surprise[:count], kind="stable")[:_MOST_WITNESSES]
-    older = np.concatenate([memory.latest(0)[:-count], np.arange(RING, memory.filled)])
-    if len(older):
-        likeness = _likeness(memory, older, slots[strongest[surprise[strongest] > 0]])
-        memory.discount(older[likeness > 0.01], (1 - likeness[likeness > 0.01]).astype(np.float32))
-    return True
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        weights = memory.weights
+        self._earlier = weights._replace(dense=weights.dense.copy(), tiles=weights.tiles.copy())
+        self._ratios, self._rows = np.ones(_WATCHED), np.zeros(_WATCHED, dtype=np.int64)
+
+    def state(self) -> Arrays:
+        """Views of everything that belongs in a snapshot."""
+        return {"dense": self._earlier.dense, "tiles": self._earlier.tiles, "ratios": self._ratios, "rows": self._rows}
+
+    def follow(self, event: int, slots: Slots, if_wrong: float, if_right: float) -> int:
+        """Take in a press about one of some equally likely slots, given its rate on wrong and on right steps.
+
+        Returns the row at which the person changed their mind, if older steps were discounted, or else 0.
+        """
+        memory, ratios, rows = self._memory, self._ratios, self._rows
+        nearness, middle = memory.features.nearness, slots[len(slots) // 2]
+        older = memory.before(rows[LAG], max(128, _MOST_COMPARED_NUMBERS // len(nearness)))
+        believed = chances(self._earlier, memory.rows, slots, memory.width)
+        same, changed = _rightness(memory.rows, memory.numbers, nearness, slots, believed, older, memory.width, BACKING)
+        ratios[1:], rows[1:] = ratios[:-1], rows[:-1]
+        ratios[0] = (if_wrong + (if_right - if_wrong) * changed) / (if_wrong + (if_right - if_wrong) * same)
+        rows[0] = memory.added - 1 - (memory.added - 1 - middle) % RING
+        if event % 4 == 0:
+            for earlier, now in zip(self._earlier[:2], memory.weights[:2], strict=True):
+                earlier += max(_CAUGHT_UP, 8 / (event + 4)) * (now - earlier)
+        return self._test() if ratios[0] > 1.2 else 0
+
+    def _test(self) -> int:
+        memory, nearness = self._memory, self._memory.features.nearness
+        rows = self._rows[self._rows >= memory.added - RING]
+        slots, gains = rows % RING, self._ratios[: len(rows)] - 1
+        near = _likeness(memory.numbers, nearness, slots, slots[:1])
+        totals = np.log1p([gains, gains / 2, gains * near]).cumsum(axis=1)
+        test, last = divmod(int(totals.argmax()), len(rows))
+        if totals[test, last] < ALARM:
+            return 0
+        changed_at, is_local = int(rows[: last + 1].min()), test == 2
+        older = memory.before(changed_at)
+        witnesses = slots[: last + 1][(gains * (near if is_local else 1))[: last + 1] > 0.5]
+        kept = 1 - _likeness(memory.numbers, nearness, older, witnesses)
+        if totals[test, last] >= NEW_TASK and not (is_local or memory.features.local):
+            kept /= max(10.0, float(np.abs(memory.rows.evidence[older]) @ memory.rows.weight[older]))
+            self._ratios.fill(1.0)
+        memory.discount(older[kept < 0.99], kept[kept < 0.99])
+        return changed_at
 
 
-def _likeness(memory: Memory, slots: Slots, witnesses: Slots) -> np.ndarray:
-    """From 0 to 1, how like the nearest witness each slot is. Different discrete values are not alike at all."""
-    features = memory.features
-    unit = np.where(features.levels > 0, 1.0, features.scales.unit)
-    places = np.nan_to_num((memory.numbers[: memory.filled] - features.scales.centre) / unit)
-    reach = max(1.0, float(places[:, features.levels == 0].var(axis=0).sum()))
-    places *= np.where(features.levels > 0, 4.0, (2 * reach) ** -0.5)
-    ours, theirs = places[slots], places[witnesses]
-    distances = (ours**2).sum(axis=1) + ((theirs**2).sum(axis=1) - 2 * ours @ theirs.T).min(axis=1)
-    return np.asarray(np.exp(-np.maximum(distances, 0)))
+@kernel(inline="always")
+def _alike(numbers: Vector, nearness: Vector, slot: int, other: int) -> float:
+    distance = 0.0
+    for index in range(len(nearness)):
+        gap = (numbers[slot, index] - numbers[other, index]) * nearness[index]
+        distance += 0.0 if math.isnan(gap) else gap * gap
+    return math.exp(-distance) if distance < 4 else 0.0
+
+
+@kernel
+def _likeness(numbers: Vector, nearness: Vector, slots: Slots, witnesses: Slots) -> Floats:
+    """From 0 to 1, how like the nearest witness each slot is."""
+    likeness = np.zeros(len(slots), np.float32)
+    for place, slot in enumerate(slots):
+        for witness in witnesses:
+            likeness[place] = max(likeness[place], _alike(numbers, nearness, slot, witness))
+    return likeness
+
+
+@kernel(error_model="numpy")
+def _rightness(
+    rows: Rows, numbers: Vector, nearness: Vector, slots: Slots, believed: Vector, older: Slots, width: int, gain: float
+) -> tuple[float, float]:
+    """The mean chance that some slots were right if the person wants what they did, and if they no longer do."""
+    same = changed = 0.0
+    others = min(3.0, max(1.0, width - 1.0))
+    for place, slot in enumerate(slots):
+        net, total = 0.0, 1.0
+        for other in older:
+            said = rows.weight[other] * (rows.evidence[other] + rows.silence[other])
+            if abs(said) > 0.02 and (alike := _alike(numbers, nearness, slot, other)):
+                apart = 0.0
+                for option in range(rows.match.shape[1]):
+                    apart = max(apart, abs(rows.match[slot, option] - rows.match[other, option]))
+                # Praise for another action speaks against this one, and blame for it a little in favour.
+                vote = alike * said * (1 - apart - apart * (1.0 if said > 0 else 1 / others))
+                net, total = net + vote, total + abs(vote)
+        lean = believed[place] - 0.5
+        lean *= 0.95 * min(max(gain * net / total * np.sign(lean), 0.0), 1.0)
+        same += 0.5 + lean
+        changed += 0.5 + lean - 2 * lean / (1.0 if lean > 0 else others)
+    return same / len(slots), changed / len(slots)

@@ -22,9 +22,11 @@ Ints = NDArray[np.int32]
 
 BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 1.0, 20.0, 3.0
 CURVES, CURVE_LENGTH = 24, 2.0
-_OUTLIER = 6.0
-# A few values are usually names and very many are usually an index. In between they are usually a count or a place.
-_ORDERED_LEVELS = (9, 64)
+_OUTLIER, NEARNESS = 6.0, 1.5
+# A discrete number may be a count or a place, unless it has so many values that it is probably an index.
+_MOST_ORDERED = 64
+# An observation with more numbers than this is usually a bank of detectors, among which it is easy to overfit.
+WIDE, LEAST_FREEDOM = 12, 0.25
 
 
 class Scales(NamedTuple):
@@ -41,6 +43,7 @@ class Features:
     """Encodes observations. With `local`, a weight matters only near the observations that it was learned from."""
 
     def __init__(self, space: Space[Any], rng: np.random.RandomState, local: bool) -> None:
+        self.local = local
         self._pools = find_pools(space)
         self._pool_sizes = np.bincount(self._pools)
         parts = [(*leaf_bounds(leaf), _has_levels(leaf)) for _, leaf in leaves(space)]
@@ -51,9 +54,9 @@ class Features:
         self.is_strength = (low == 0) & np.isin(high, (1, 255)) & (self.levels <= 2)
         """Which numbers say how strongly something is present, as a detector or a pixel does."""
         self._least_unit = np.where(self.is_strength, high / 4, 0.0)
-        self._origin = np.where(self.levels > 0, low, 0.0)
-        ordered = (self.levels >= _ORDERED_LEVELS[0]) & (self.levels <= _ORDERED_LEVELS[1]) & (self.size > 1)
-        measured = np.flatnonzero(((self.levels <= 2) | ordered) & (not local) & (self.size > 1 or not self.levels[0]))
+        self.origin = np.where(self.levels > 0, low, 0.0)
+        measured = np.flatnonzero((self.levels <= _MOST_ORDERED) & (not local) & (self.size > 1 or not self.levels[0]))
+        self._freedom = min(1.0, max(LEAST_FREEDOM, WIDE / self.size))
         curves = CURVES if len(measured) else 0
         self.scales = Scales(
             np.zeros(self.size),
@@ -63,18 +66,21 @@ class Features:
             rng.uniform(0, 2 * math.pi, curves).astype(np.float32),
         )
         self._directions = self.scales.slopes.copy()
-        self.tilings: Tilings = lay_out(self.levels, rng, local)
+        self.tilings: Tilings = lay_out(self.levels, rng, local, self._freedom**2)
         self.variances = np.zeros(1 + len(measured) + curves, dtype=np.float32)
         """The prior variance of each dense weight."""
         self.variances[0] = 0.0 if local else BIAS_VARIANCE
-        self.variances[1 + len(measured) :] = 2 * CURVE_VARIANCE / max(curves, 1)
+        self.variances[1 + len(measured) :] = 2 * CURVE_VARIANCE * self._freedom**2 / max(curves, 1)
+        self.nearness = np.zeros(self.size)
+        """Two observations are alike by `exp(-‖nearness·difference‖²)`. Different discrete values are not alike."""
         self._share_out(len(measured))
+        self._set_nearness(self.size)
 
     def numbers(self, x: Vector) -> Vector:
         """The numbers that stand for an observation: an image is pooled, and a discrete value counts from 0."""
         if len(x) > self.size:
             x = np.bincount(self._pools, weights=x) / self._pool_sizes
-        return x - self._origin
+        return x - self.origin
 
     def rescale(self, seen: Vector) -> None:
         """Fit the scales to the rows of `seen`. Zero stays the centre unless the numbers lie well to one side of it."""
@@ -88,11 +94,15 @@ class Features:
         unit = np.maximum(np.where(steady, np.abs(mean), size), self._least_unit)
         self.scales.centre[:], self.scales.unit[:] = centre, np.where(unit > 0, unit, 1.0)
         self._share_out(float(np.sum((size / self.scales.unit)[self.scales.measured] ** 2)))
+        self._set_nearness(float(np.sum((spread / self.scales.unit)[self.levels == 0] ** 2)))
+
+    def _set_nearness(self, variance: float) -> None:
+        self.nearness[:] = np.where(self.levels > 0, 4.0, NEARNESS / math.sqrt(max(variance, 1.0)) / self.scales.unit)
 
     def _share_out(self, active: float) -> None:
         """Share the prior among the numbers that vary, so that adding idle ones changes nothing."""
         active = max(active, 1.0)
-        self.variances[1 : 1 + len(self.scales.measured)] = LINEAR_VARIANCE / active
+        self.variances[1 : 1 + len(self.scales.measured)] = LINEAR_VARIANCE * self._freedom / active
         self.scales.slopes[:] = self._directions * math.sqrt(2 / active) / CURVE_LENGTH
 
     def encode(self, numbers: Vector, dense: Floats, tiles: Ints) -> None:
@@ -106,7 +116,7 @@ class Features:
 def _has_levels(leaf: Any) -> NDArray[np.bool_]:
     low, high = leaf_bounds(leaf)
     if isinstance(leaf, spaces.Box):
-        return (high - low < _ORDERED_LEVELS[1]) & (not np.issubdtype(leaf.dtype, np.floating))
+        return (high - low < _MOST_ORDERED) & (not np.issubdtype(leaf.dtype, np.floating))
     return np.ones(len(low), dtype=np.bool_)
 
 

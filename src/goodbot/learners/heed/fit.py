@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodbot.compiled import kernel
+from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.features import Floats, Ints
 
 IDLE_VARIANCE = 8.0
 # Leaving a step out of the fit would lower its action's log-odds by about this many times its α.
-_OWN_INFLUENCE = 2.0
+_OWN_INFLUENCE = 4.0
 _CERTAIN = 12.0
 _SETTLED = 1e-3
 
@@ -71,8 +72,9 @@ def _add_preferences(w: Weights, dense: Floats, tiles: Ints, row: int, f: Floats
 def add_preferences(
     dense_weights: Floats, tile_weights: Floats, dense: Floats, tiles: Ints, unused: Floats, f: Floats
 ) -> None:
-    """Add `w·φ` for the first row of features to `f`."""
-    _add_preferences(Weights(dense_weights, tile_weights, unused, unused, unused), dense, tiles, 0, f)
+    """Add `w·φ` for each row of features to that row of `f`."""
+    for row in range(len(f)):
+        _add_preferences(Weights(dense_weights, tile_weights, unused, unused, unused), dense, tiles, row, f[row])
 
 
 @kernel(fastmath=True, inline="always")
@@ -97,19 +99,16 @@ def add_rows(w: Weights, rows: Rows, slots: Slots, shares: Floats, change: Float
 
 
 @kernel(fastmath=True, error_model="numpy", _nrt=False)
-def visit(w: Weights, rows: Rows, slots: Slots, width: int, f: Floats) -> None:
-    """Improve the fit at each slot in turn. Every `width` options form one softmax, and `f` is room for them all."""
+def visit(w: Weights, rows: Rows, slots: Slots, width: int, f: Floats, damping: float) -> None:
+    """Improve the fit at each slot in turn, by steps that `damping` above 1 shortens.
+
+    Every `width` options form one softmax, and `f` is room for them all.
+    """
     tile_reach = 0.0
     for column in range(len(w.tile_variances)):
         tile_reach += w.tile_variances[column]
     for slot in slots:
-        for option in range(len(f)):
-            f[option] = rows.offset[slot, option] + w.idle[0] * rows.idle[slot, option]
-        _add_preferences(w, rows.dense, rows.tiles, slot, f)
-        chance, own = 1.0, 0.0
-        for first in range(0, len(f), width):
-            chance *= _log_chance_gradient(f, rows.match, slot, first, first + width)
-        chance = min(max(chance, 1e-6), 1 - 1e-6)
+        chance, own = _chance(w, rows, slot, width, f), 0.0
         ratio = math.exp(min(max(rows.evidence[slot] + rows.silence[slot], -_CERTAIN), _CERTAIN))
         pull = rows.weight[slot] * (ratio - 1) * chance / (chance * ratio + 1 - chance)
         curvature, distance = 0.0, 0.0
@@ -126,11 +125,32 @@ def visit(w: Weights, rows: Rows, slots: Slots, width: int, f: Floats) -> None:
         for column in range(rows.dense.shape[1]):
             reach += w.dense_variances[column] * rows.dense[slot, column] * rows.dense[slot, column]
         # A Newton step for this row alone. The term's curvature is at most about the size of its gradient.
-        step = 1 / (1 + reach * min(0.35 * curvature, 0.5))
+        step = 1 / (1 + reach * damping * min(0.35 * curvature, 0.5))
         for option in range(len(f)):
             f[option] *= step
             rows.alpha[slot, option] += f[option]
         _move_weights(w, rows, slot, f)
+
+
+@kernel(fastmath=True, error_model="numpy")
+def chances(w: Weights, rows: Rows, slots: Slots, width: int) -> Vector:
+    """`q` for each slot."""
+    f, found = np.empty(rows.match.shape[1], np.float32), np.empty(len(slots))
+    for place, slot in enumerate(slots):
+        found[place] = _chance(w, rows, slot, width, f)
+    return found
+
+
+@kernel(fastmath=True, inline="always")
+def _chance(w: Weights, rows: Rows, slot: int, width: int, f: Floats) -> float:
+    """Return `q`, and leave `∂log q / ∂f` in `f`."""
+    for option in range(len(f)):
+        f[option] = rows.offset[slot, option] + w.idle[0] * rows.idle[slot, option]
+    _add_preferences(w, rows.dense, rows.tiles, slot, f)
+    chance = 1.0
+    for first in range(0, len(f), width):
+        chance *= _log_chance_gradient(f, rows.match, slot, first, first + width)
+    return min(max(chance, 1e-6), 1 - 1e-6)
 
 
 @kernel(fastmath=True, inline="always")

@@ -19,9 +19,10 @@ from goodbot.learners.heed.tilings import Map
 from goodbot.learners.trained import TrainedPolicy
 from goodbot.learners.views import copy_into
 from goodbot.learners.whims import Whims
-from goodbot.records import Credit, Press, Step, TrainerEstimate
+from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
 
 SHARPNESS = (1.0, 4.0)
+_RUN_OF_CALLS = 4
 
 
 class Heed(BaseLearner):
@@ -50,9 +51,13 @@ class Heed(BaseLearner):
         layout = np.random.RandomState(0)
         self._features = Features(observation_space, layout, local=policy is not None)
         self._memory = Memory(self._features, self._choices.size, self._choices.width)
-        self._listener = Listener(self._memory, self._choices.size, self.seed)
+        self._listener = Listener(self._memory, self._choices.size)
         self._map = Map(self._features.tilings.groups, self._choices.size, layout)
-        self._strides = self._features.tilings.cuts[: self._features.size, 3] if len(self._map.groups) else None
+        self._strides: Any = None
+        if len(self._map.groups):
+            self._strides = self._features.tilings.cuts[: self._features.size, 3].copy()
+            self._first_state = int(self._features.origin.dot(self._strides))
+        self._forget_table()
         self._whims = Whims()
         if not Heed._warm:
             Heed._warm = True
@@ -95,7 +100,7 @@ class Heed(BaseLearner):
         preferences = self._choices.offset(advice, allowed)
         self._memory.add_preferences(numbers, preferences)
         if self._strides is not None:
-            preferences += self._memory.weights.idle * self._map.idle[int(numbers @ self._strides)]
+            preferences += self._memory.weights.idle * self._map.idle[self._state_of(x)]
         return preferences, advice
 
     def _sharpness(self) -> float:
@@ -116,28 +121,55 @@ class Heed(BaseLearner):
     def _probabilities(self, x: Vector, allowed: Any) -> Vector:
         if not self._discrete:
             return super()._probabilities(x, allowed)
-        preferences = self._preferences(x, allowed)[0].astype(np.float64)
-        shares: Vector = np.exp((preferences - preferences.max()) * self._sharpness())
-        return shares / shares.sum()
+        return self._shares(self._preferences(x, allowed)[0])
+
+    def _shares(self, preferences: Floats) -> Vector:
+        gaps = preferences - preferences.max(axis=-1, keepdims=True)
+        shares: Vector = np.exp(gaps * self._sharpness(), dtype=np.float64)
+        return shares / shares.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+
+    def probabilities(self, obs: Any, mask: Mask | None = None) -> Vector:
+        """The policy's probability for each action of a Discrete space.
+
+        A page asks this of every cell of a grid, so a run of calls is answered from one table of all the states.
+        """
+        self._asked += 1
+        if self._asked < _RUN_OF_CALLS or mask is not None or self._strides is None or not self._discrete:
+            return super().probabilities(obs, mask)
+        if self._table is None:
+            states = np.arange(len(self._map.groups) - 1)
+            numbers = states[:, None] // self._strides % self._features.levels
+            self._table = self._shares(self._memory.preferences(numbers) + self._memory.weights.idle * self._map.idle[:-1])
+        return self._table[self._state_of(self.observations.read(obs))].copy()  # type: ignore[no-any-return]
+
+    def _state_of(self, x: Vector) -> int:
+        """The number of an observation in a small discrete space."""
+        return int(x.dot(self._strides)) - self._first_state
+
+    def _forget_table(self) -> None:
+        self._asked = 0
+        self._table: Vector | None = None
 
     def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
         if self._discrete and not allowed[action]:
             allowed = allowed | (np.arange(len(allowed)) == action)  # A shield's fallback may lie outside the mask.
+        self._forget_table()
         advice = self.policy.advice(x, allowed) if self.policy else None
         recent, place = self._listener.recent, self.steps_seen % KEPT
-        recent.numbers[place] = numbers = self._features.numbers(x)
+        recent.numbers[place] = self._features.numbers(x)
         recent.offset[place] = self._choices.offset(advice, allowed)
         self._choices.mark(recent.match[place], action, advice)
         recent.shown_at_s[place] = math.nan if step.shown_at_s is None else step.shown_at_s
         recent.ends[place], recent.row[place] = step.terminated or step.truncated, NO_ROW
         if self._strides is not None:
-            state, next_state = int(numbers @ self._strides), int(self._features.numbers(next_x) @ self._strides)
+            state, next_state = self._state_of(x), self._state_of(next_x)
             self._map.add_move(state, action if self._discrete and not step.terminated else None, next_state)
             recent.idle[place] = self._map.idle[state]
         if step.chosen_by == "person":
             self._listener.follow(self.steps_seen)
 
     def _hear(self, press: Press) -> Credit:
+        self._forget_table()
         return self._listener.hear(press, self.steps_seen)
 
     def _stored(self, steps_seen: int, sizes: Any) -> Arrays:
@@ -148,6 +180,7 @@ class Heed(BaseLearner):
             "person": listener.person.state(),
             "map": {"groups": self._map.groups, "seen": self._map.seen, "idle": self._map.idle},
             "listener": {"tallies": listener.tallies},
+            "watch": listener.watch.state(),
         }
         return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
 
@@ -169,6 +202,7 @@ class Heed(BaseLearner):
             raise ValueError("its numbers are not valid")
         copy_into(self._stored(steps_seen, sizes), arrays)
         self._memory.encode()
+        self._forget_table()
 
 
 def _compile() -> None:

@@ -1,10 +1,11 @@
 """Turns presses, silence and take-over into evidence about steps, and schedules the work by counting them."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from goodbot.learners.heed.change import follow_change
+from goodbot.learners.heed.change import Watch
 from goodbot.learners.heed.cues import without_cues
 from goodbot.learners.heed.fit import Slots
 from goodbot.learners.heed.memory import RING, Memory
@@ -14,22 +15,24 @@ from goodbot.records import Credit, Press
 
 LONG_VALUE, LONG_TRACE = 4.0, 0.99
 DEMONSTRATED, REWARDED = 5.0, 2.5
+_DEMONSTRATION_RATES = (0.1, 0.9)
 _MOST_REWARDED, _MOST_SILENT = 160, 48
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
 SILENCE_AGAINST, BELIEVED = 0.5, 0.75
 _RESCALE_GROWTH = 1.2
-_EVENTS, _NEXT_RESCALE, _BLAMES, _USUAL_SIZE, _USUAL_GAP, _CHANGED_AT, _SILENT_FROM = range(7)
+_EVENTS, _NEXT_RESCALE, _BLAMES, _USUAL_SIZE, _USUAL_GAP, _SILENT_FROM = range(6)
 
 
 class Listener:
     """Everything that happens when the person does something."""
 
-    def __init__(self, memory: Memory, options: int, seed: int) -> None:
-        self.memory, self._seed = memory, seed
+    def __init__(self, memory: Memory, options: int) -> None:
+        self.memory = memory
         self.recent = Recent(memory.features.size, options)
         self.person = Person()
-        self.tallies = np.array([0, 1, 0, 1, 4, 0, 0], dtype=np.float64)
+        self.watch = Watch(memory)
+        self.tallies = np.array([0, 1, 0, 1, 4, 0], dtype=np.float64)
 
     @property
     def blames(self) -> float:
@@ -45,7 +48,7 @@ class Listener:
         """The person chose this step's action."""
         slots = self._slots(np.array([step]))
         self.memory.rows.evidence[slots] += DEMONSTRATED
-        self._learn(slots)
+        self._learn(slots, slots, _DEMONSTRATION_RATES)
 
     def hear(self, press: Press, steps_seen: int) -> Credit:
         """Learn from a press."""
@@ -74,7 +77,7 @@ class Listener:
         elif press.value != LONG_VALUE:
             self.tallies[_USUAL_SIZE] *= size ** (1 / min(heard + 3, 50))
         self.tallies[_BLAMES] += press.value < 0
-        self._learn(fresh)
+        self._learn(fresh, slots[person.quartiles()], person.rates[int(press.value > 0)])
         return Credit(*zip(*sorted(item for item in credit.items() if item[1] > 0.01), strict=True))
 
     def _attend(self, shown: Slots, steps: Slots) -> Slots:
@@ -132,15 +135,16 @@ class Listener:
             self.person.close_before(overwritten)
         return self.memory.add(*columns)
 
-    def _learn(self, fresh: Slots) -> None:
+    def _learn(self, fresh: Slots, judged: Slots, rates: Any) -> None:
+        """Refit after an event about one of the `judged` slots, which has these `rates` on wrong and right steps."""
         memory, tallies = self.memory, self.tallies
         tallies[_EVENTS] += 1
         if tallies[_EVENTS] >= tallies[_NEXT_RESCALE]:
             tallies[_NEXT_RESCALE] = tallies[_EVENTS] * _RESCALE_GROWTH
             memory.rescale()
-        if follow_change(memory, int(tallies[_CHANGED_AT])):
-            tallies[_CHANGED_AT] = memory.added
-        memory.refit(fresh, np.random.default_rng([self._seed, 3, int(tallies[_EVENTS])]))
+        if changed_at := self.watch.follow(int(tallies[_EVENTS]), judged, *rates):
+            self.person.settle_before(changed_at)
+        memory.refit(fresh, int(tallies[_EVENTS]))
 
 
 def _is_long(press: Press, size: float) -> bool:

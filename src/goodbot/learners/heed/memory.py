@@ -4,13 +4,16 @@ import numpy as np
 
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
-from goodbot.learners.heed.features import Features, Floats
+from goodbot.learners.heed.features import Features, Floats, Ints
 from goodbot.learners.heed.fit import Rows, Slots, Weights, add_preferences, add_rows, visit
 
 RING = 2048
 _MOST_ARCHIVED, _MOST_ARCHIVED_NUMBERS = 14336, 2**19
 _WORTH_KEEPING = 0.1
-MOST_VISITS, PASSES = 1200, 4
+# A refit ends with short steps, so that the policy does not lean towards whichever rows came last.
+SETTLING = 4.0
+MOST_VISITS, PASSES = 800, 4
+_GOLDEN = np.arange(MOST_VISITS) * (5**0.5 - 1) / 2 % 1
 _WORK = 600_000
 _DERIVED = ("dense", "tiles")
 
@@ -22,7 +25,7 @@ class Memory:
     """
 
     def __init__(self, features: Features, options: int, width: int) -> None:
-        self.features, self._width = features, width
+        self.features, self.width = features, width
         dense, tiles = len(features.variances), len(features.tilings.variances)
         size = RING + min(_MOST_ARCHIVED, max(RING, _MOST_ARCHIVED_NUMBERS // (features.size + options)))
         self.weights = Weights(
@@ -65,7 +68,7 @@ class Memory:
         columns = {"numbers": self.numbers, "shown_at_s": self.shown_at_s, "attention": self.attention}
         columns |= {name: column for name, column in self.rows._asdict().items() if name not in _DERIVED}
         scales = {name: getattr(features.scales, name) for name in ("centre", "unit", "slopes", "phases")}
-        whole = {"sizes": self.sizes, **scales, **{f"w_{name}": part for name, part in self.weights._asdict().items()}}
+        whole = {"sizes": self.sizes, "nearness": features.nearness, **scales, **{f"w_{name}": part for name, part in self.weights._asdict().items()}}
         return whole | {name: column[:filled] for name, column in columns.items()}
 
     def has_room(self, added: int, archived: int) -> bool:
@@ -76,10 +79,27 @@ class Memory:
         """The slots of the rows from one on, as far as the ring still has them."""
         return np.arange(max(first_row, self.added - RING, 0), self.added) % RING
 
+    def before(self, row: int, most: int = 2**62) -> Slots:
+        """The slots of the rows before one, or an even sample of `most` or so."""
+        stride = 1 + self.filled // most
+        first = max(0, self.added - RING)
+        return np.concatenate([np.arange(row - 1, first - 1, -stride) % RING, np.arange(RING, self.filled, stride)])
+
     def add_preferences(self, numbers: Vector, f: Floats) -> None:
         """Add what has been learned about an observation to each option's preference."""
         self.features.encode(numbers[None], self._dense, self._tiles)
-        add_preferences(self.weights.dense, self.weights.tiles, self._dense, self._tiles, self._room, f)
+        add_preferences(self.weights.dense, self.weights.tiles, self._dense, self._tiles, self._room, f[None])
+
+    def preferences(self, numbers: Vector) -> Floats:
+        """What has been learned about each of many observations."""
+        f = np.zeros((len(numbers), len(self._room)), np.float32)
+        add_preferences(self.weights.dense, self.weights.tiles, *self._encoded(numbers), self._room, f)
+        return f
+
+    def _encoded(self, numbers: Vector) -> tuple[Floats, Ints]:
+        dense, tiles = (np.empty((len(numbers), like.shape[1]), like.dtype) for like in (self._dense, self._tiles))
+        self.features.encode(numbers, dense, tiles)
+        return dense, tiles
 
     def add(self, numbers: Vector, idle: np.ndarray, offset: Floats, match: Floats) -> Slots:
         """Add steps about which nothing is known yet, and return their slots."""
@@ -89,22 +109,22 @@ class Memory:
         if numbered[-1] >= RING:
             self._archive(slots[numbered >= RING])
         self.sizes[0] += count
-        dense, tiles = np.empty_like(rows.dense[:count]), np.empty_like(rows.tiles[:count])
-        self.features.encode(numbers, dense, tiles)
-        for column, values in zip(rows, (dense, tiles, idle, offset, match, 0, 1, 0, 0, 0), strict=True):
+        for column, values in zip(rows, (*self._encoded(numbers), idle, offset, match, 0, 1, 0, 0, 0), strict=True):
             column[slots] = values  # type: ignore[index]
         self.numbers[slots], self.attention[slots] = numbers, 0
         self.visit(slots)
         return slots
 
-    def visit(self, slots: Slots) -> None:
+    def visit(self, slots: Slots, damping: float = 1.0) -> None:
         """Improve the fit at each of some slots."""
-        visit(self.weights, self.rows, slots, self._width, self._room)
+        visit(self.weights, self.rows, slots, self.width, self._room, damping)
 
-    def refit(self, fresh: Slots, rng: np.random.Generator) -> None:
-        """Take in new evidence about some slots, then let a bounded sample of the others adjust."""
-        others = rng.integers(0, self.filled, min(self._most_visits, PASSES * self.filled))
-        self.visit(np.concatenate([fresh, fresh, others[::2], fresh, others[1::2]]))
+    def refit(self, fresh: Slots, event: int) -> None:
+        """Take in new evidence about some slots, then let an even sample of the others, new for each event, adjust."""
+        count = min(self._most_visits, PASSES * self.filled)
+        others = ((_GOLDEN[:count] + event * 2**0.5 % 1) * self.filled).astype(np.int64) % self.filled
+        self.visit(np.concatenate([fresh, fresh, others[: count // 2], fresh]))
+        self.visit(others[count // 2 :], SETTLING)
 
     def discount(self, slots: Slots, shares: Floats) -> None:
         """Keep only a share of what each of some rows says."""

@@ -15,30 +15,18 @@ from numpy.typing import NDArray
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
+from goodbot.learners.heed.delays import BIN_S, BINS, DENSITIES, LOG_PRIOR, MEDIANS_S, to_bins
 from goodbot.learners.heed.features import Floats, Ints
 from goodbot.learners.heed.fit import Rows, Slots
 from goodbot.records import TrainerEstimate
 
 OPEN_PRESSES, MOST_CANDIDATES = 256, 96
-LONGEST_DELAY_S, _BIN_S = 3.0, 0.025
-_BINS = round(LONGEST_DELAY_S / _BIN_S)
 _PRIOR_PRESSES, _PRIOR_ERROR, _RATE_MEMORY = 8.0, 0.15, 0.99
 _PRIOR_SHARES = np.array([[1 - _PRIOR_ERROR, _PRIOR_ERROR], [_PRIOR_ERROR, 1 - _PRIOR_ERROR]])
 _MOST_ERRORS = 0.6
+_QUARTILES = np.array([0.125, 0.375, 0.625, 0.875])
+_SETTLED_SHARE, _MOST_SETTLED = 0.5, 40.0
 BLAME, PRAISE = WRONG, RIGHT = 0, 1
-
-_MEDIANS_S, _SPREADS = (axis.ravel() for axis in np.meshgrid(np.geomspace(0.08, 2.0, 28), [0.12, 0.22, 0.38, 0.6]))
-_LOG_PRIOR = -0.5 * (np.log(_MEDIANS_S / 0.45) / 0.55) ** 2 - 0.5 * (np.log(_SPREADS / 0.35) / 0.6) ** 2
-
-
-def _delay_densities() -> Floats:
-    """The density in each bin of delay, for each median and spread. A little is kept for stray presses."""
-    delays_s = (np.arange(_BINS)[:, None] + 0.5) * _BIN_S
-    shapes = np.exp(-0.5 * (np.log(delays_s / _MEDIANS_S) / _SPREADS) ** 2) / delays_s
-    return np.asarray(0.98 * shapes / shapes.sum(axis=0) / _BIN_S + 0.02 * np.exp(-delays_s), dtype=np.float32)
-
-
-_DENSITIES = _delay_densities()
 
 
 class Presses(NamedTuple):
@@ -67,25 +55,28 @@ class Person:
         """The number of the first open press, and of the next to come."""
         self.rates = 0.3 * _PRIOR_SHARES
         self.counts = np.zeros((2, 2))
-        self.belief, self.density = np.zeros(len(_MEDIANS_S)), np.zeros(_BINS)
-        self._believe(_LOG_PRIOR)
+        self.belief, self.density = np.zeros(len(MEDIANS_S)), np.zeros(BINS)
+        self._believe(LOG_PRIOR)
+        self.settled, self.usual = np.zeros(len(MEDIANS_S)), _PRIOR_PRESSES * _PRIOR_SHARES
+        """What presses from before a change of mind said of the delay, and as counts of each kind."""
         self._shares = np.zeros(MOST_CANDIDATES)
 
     def state(self) -> Arrays:
         """Views of everything that belongs in a snapshot."""
-        estimates = {name: getattr(self, name) for name in ("open", "rates", "counts", "belief", "density")}
+        estimates = {name: getattr(self, name) for name in ("open", "rates", "counts", "belief", "density", "settled", "usual")}
         return estimates | self.presses._asdict()
 
     def is_sound(self, state: Arrays, rows: int) -> bool:
         """Whether a kernel can safely be given this state."""
-        limits = {"sign": 2, "count": MOST_CANDIDATES + 1, "slots": rows, "bins": _BINS}
+        limits = {"sign": 2, "count": MOST_CANDIDATES + 1, "slots": rows, "bins": BINS}
         within = all(((state[name] >= 0) & (state[name] < limit)).all() for name, limit in limits.items())
         return within and 0 <= state["open"][1] - state["open"][0] <= OPEN_PRESSES
 
     def estimate(self) -> TrainerEstimate:
         """The median delay, and the share of presses with the wrong sign."""
-        mistakes = self.counts[BLAME, RIGHT] + self.counts[PRAISE, WRONG] + _PRIOR_PRESSES * _PRIOR_ERROR
-        return TrainerEstimate(float(self.belief @ _MEDIANS_S), float(mistakes / (self.counts.sum() + _PRIOR_PRESSES)))
+        counts = self.counts + self.usual
+        mistakes = counts[BLAME, RIGHT] + counts[PRAISE, WRONG]
+        return TrainerEstimate(float(self.belief @ MEDIANS_S), float(mistakes / counts.sum()))
 
     def add(self, praise: bool, strength: float, slots: Slots, oldest_row: int, delays_s: Vector | None) -> None:
         """Open a press about one of some steps, closing the oldest if need be. With no delays it names its step."""
@@ -95,7 +86,7 @@ class Person:
         presses.sign[place], presses.strength[place], presses.timed[place] = praise, strength, delays_s is not None
         presses.oldest_row[place], presses.count[place], presses.told[place] = oldest_row, count, 0
         presses.slots[place, :count] = slots
-        presses.bins[place, :count] = 0 if delays_s is None else _bins(delays_s)
+        presses.bins[place, :count] = 0 if delays_s is None else to_bins(delays_s)
 
     def close_before(self, row: int) -> None:
         """Let what has been said about steps before a row stand."""
@@ -103,6 +94,14 @@ class Person:
         stale = numbers[self.presses.oldest_row[numbers % OPEN_PRESSES] < row]
         if len(stale):
             self.open[0] = stale[-1] + 1
+
+    def settle_before(self, row: int) -> None:
+        """Keep what presses before a change of mind showed of the person. The new policy would take them for errors."""
+        self.settled[:] = _SETTLED_SHARE * (np.log(self.belief + 1e-30) - LOG_PRIOR)
+        counts = self.counts + self.usual
+        self.usual[:] = counts * min(1.0, _MOST_SETTLED / counts.sum())
+        self.counts.fill(0)
+        self.close_before(row)
 
     def first_row(self) -> int:
         """Where the rows of the oldest open press begin."""
@@ -114,15 +113,23 @@ class Person:
         _weigh(self.presses, max(first, end - latest), end, rows, self.density, self.rates, self._shares)
         return self._shares[: self.presses.count[(end - 1) % OPEN_PRESSES]]
 
+    def quartiles(self) -> Slots:
+        """Four of the latest press's steps, spread so that by its timing alone each is as likely to be the one meant."""
+        press = (self.open[1] - 1) % OPEN_PRESSES
+        totals = self.density[self.presses.bins[press, : self.presses.count[press]]].cumsum()
+        return totals.searchsorted(_QUARTILES * totals[-1])
+
     def reconsider(self, rows: Rows, slots: Slots) -> None:
         """One round of expectation-maximisation for the delay and the rates. `slots` are the steps being pressed on."""
         first, end = self.open.tolist()
-        log_posterior, exposure = _LOG_PRIOR.copy(), np.zeros(2)
-        _tally(self.presses, first, end, rows, self.density, self.rates, _DENSITIES, log_posterior, self.counts)
+        log_posterior, exposure = LOG_PRIOR + self.settled * (1 - (end - first) / OPEN_PRESSES), np.zeros(2)
+        _tally(self.presses, first, end, rows, self.density, self.rates, DENSITIES, log_posterior, self.counts)
         self._believe(log_posterior)
         _expose(rows, slots, _RATE_MEMORY ** ((end - first) / len(slots)), exposure)
-        prior_steps = _PRIOR_PRESSES * exposure.sum() / self.counts.sum()
-        self.rates[:] = (self.counts + _PRIOR_PRESSES * _PRIOR_SHARES) / (exposure + prior_steps)[None, :]
+        # Earlier counts add to the presses on each kind of step, and to its exposure at the usual rate of pressing.
+        exposure += self.usual.sum(axis=0) * exposure.sum() / self.counts.sum()
+        self.rates[:] = (self.counts + self.usual) / exposure
+        self.usual += (1 - _RATE_MEMORY) * (_PRIOR_PRESSES * _PRIOR_SHARES - self.usual)
         # Without this the model could as well decide that good means bad.
         self.rates[BLAME, RIGHT] = min(self.rates[BLAME, RIGHT], _MOST_ERRORS * self.rates[BLAME, WRONG])
         self.rates[PRAISE, WRONG] = min(self.rates[PRAISE, WRONG], _MOST_ERRORS * self.rates[PRAISE, RIGHT])
@@ -133,16 +140,12 @@ class Person:
 
     def answered(self, ages_s: Vector) -> Vector:
         """The chance that a press about a step of each age would have come by now."""
-        return np.cumsum(self.density)[_bins(ages_s)] * _BIN_S
+        return np.cumsum(self.density)[to_bins(ages_s)] * BIN_S
 
     def _believe(self, log_posterior: Vector) -> None:
         belief = np.exp(log_posterior - log_posterior.max())
         self.belief[:] = belief / belief.sum()
-        self.density[:] = (_DENSITIES * self.belief).sum(axis=1)
-
-
-def _bins(delays_s: Vector) -> NDArray[np.uint8]:
-    return np.minimum(np.maximum(delays_s, 0) / _BIN_S, _BINS - 1).astype(np.uint8)
+        self.density[:] = DENSITIES @ self.belief.astype(np.float32)
 
 
 @kernel(fastmath=True, inline="always")

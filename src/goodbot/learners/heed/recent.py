@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from goodbot.learners.files import Arrays
+from goodbot.learners.heed.delays import LONGEST_DELAY_S
 from goodbot.learners.heed.fit import Slots
-from goodbot.learners.heed.person import LONGEST_DELAY_S, MOST_CANDIDATES
+from goodbot.learners.heed.person import MOST_CANDIDATES
 
 KEPT = 1024
 NO_ROW = -1

@@ -41,12 +41,12 @@ class Tilings(NamedTuple):
     """For each number, the tiling of that number alone, or -1."""
 
 
-def lay_out(levels: NDArray[np.int64], rng: np.random.RandomState, local: bool) -> Tilings:
-    """Tilings for numbers that each have so many `levels`, or 0 if continuous."""
+def lay_out(levels: NDArray[np.int64], rng: np.random.RandomState, local: bool, exceptions: float) -> Tilings:
+    """Tilings for numbers that each have so many `levels`, or 0 if continuous. `exceptions` scales the random ones."""
     everything = list(range(len(levels)))
     states = math.prod(levels.tolist())
     named = [index for index in everything if levels[index] > 2 and len(levels) > 1][:_MOST_OF_A_KIND]
-    kinds = [([_tiling(everything, levels, rng, 0.5)], OWN_VARIANCE if states else EXCEPTION_VARIANCE / 4)]
+    kinds = [([_tiling(everything, levels, rng, 0.5)], OWN_VARIANCE if states else exceptions * EXCEPTION_VARIANCE / 4)]
     if local and states:
         kinds = [(kinds[0][0], CORRECTION_VARIANCE)]
     elif local:
@@ -56,7 +56,7 @@ def lay_out(levels: NDArray[np.int64], rng: np.random.RandomState, local: bool) 
         if states and len(levels) == 1:
             kinds.append((_digits(states), DIGIT_VARIANCE))
         else:
-            kinds.append((_subsets(levels, rng, 7, (1, 3)), EXCEPTION_VARIANCE))
+            kinds.append((_subsets(levels, rng, 7, (1, 3)), exceptions * EXCEPTION_VARIANCE))
     tilings = [tiling for kind, _ in kinds for tiling in kind]
     variances = [total / len(kind) for kind, total in kinds for _ in kind]
     sizes = [size + 1 for _, size in tilings]

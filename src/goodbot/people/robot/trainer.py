@@ -52,6 +52,8 @@ class RobotTrainer:
         self.scene_changes = 0
         self.right_for_s = 0.0
         """How long the robot has been doing the right thing in this scene."""
+        self.wrong_glances = 0
+        """How often it has been seen to do the wrong thing in this scene."""
         self._wish, self._manner, self._script = wish, manner, script(self)
         self._accepted: Accepted | None = None
         self._praises_owed = _PRAISES_AFTER_A_CORRECTION
@@ -67,6 +69,7 @@ class RobotTrainer:
         if accepted := self._accepted if before is None else before:
             is_right = step.action in accepted
             self.right_for_s = self.right_for_s + _GLANCE_S if is_right else 0.0
+            self.wrong_glances += not is_right
             self._judge(is_right)
         next(self._script, None)
         return self._gestures
@@ -126,6 +129,6 @@ class RobotTrainer:
 
     def _change(self, gesture: Gesture) -> Waiting:
         self._gestures.append(gesture)
-        self._changed_s, self._accepted, self.right_for_s = self.now_s, None, 0.0
+        self._changed_s, self._accepted, self.right_for_s, self.wrong_glances = self.now_s, None, 0.0, 0
         self.scene_changes += 1
         yield

@@ -11,7 +11,7 @@ from goodbot.shields.calibration.answers import Answers, Finding
 ROUND_SIZE = 10
 FIRST_SD = 0.25
 FLOOR_SD = 0.05
-KL_THRESHOLD = 0.005
+KL_THRESHOLD = 0.01
 
 
 class Normal(NamedTuple):

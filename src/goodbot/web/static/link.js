@@ -26,6 +26,8 @@ export class Link {
     this.socket = null;
     this.greeted = false;
     this.ended = false;
+    /** @type {{message: Message, socket: WebSocket | null} | null} */
+    this.request = null;
     this.retryMs = RETRY_MS;
     this.connect();
   }
@@ -51,6 +53,19 @@ export class Link {
     this.send({ ...message, id });
     this.showState();
     return id;
+  }
+
+  /** Send a request once everything delivered has been saved, and again after each reconnection. @param {Message} message */
+  insist(message) {
+    this.request = { message, socket: null };
+    if (this.socket === null && this.ended) this.connect();
+    this.sendRequest();
+  }
+
+  sendRequest() {
+    if (!this.request || this.request.socket === this.socket || !this.greeted || this.outbox.size > 0) return;
+    this.request.socket = this.socket;
+    this.send(this.request.message);
   }
 
   /** Give up on a connection that has gone silent, and make another. */
@@ -82,7 +97,7 @@ export class Link {
     this.retryMs = Math.min(this.retryMs * 1.5, MAX_RETRY_MS);
   }
 
-  /** @param {Message} message @param {Uint8Array<ArrayBuffer>} attachment */
+  /** @param {any} message @param {Uint8Array<ArrayBuffer>} attachment */
   receive(message, attachment) {
     switch (message.type) {
       case "hello":
@@ -95,6 +110,7 @@ export class Link {
         break;
       case "refused":
         this.outbox.remove(message.id);
+        this.request = null;
         showProblem(message.reason);
         break;
       case "dismissed":
@@ -123,6 +139,7 @@ export class Link {
     }
     this.handlers[message.type]?.(message, attachment);
     if (message.type === "hello") for (const unsaved of this.outbox.messages()) this.send(unsaved);
+    this.sendRequest();
     this.showState();
   }
 

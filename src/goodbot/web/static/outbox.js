@@ -37,6 +37,10 @@ export class Outbox {
     withStorage((storage) => storage.setItem(this.prefix + message.id, JSON.stringify(entry)));
   }
 
+  clear() {
+    for (const id of [...this.entries.keys()]) this.remove(id);
+  }
+
   /** @param {string} id */
   remove(id) {
     this.entries.delete(id);
@@ -44,10 +48,14 @@ export class Outbox {
   }
 }
 
-/** A browser may refuse storage, and the message must still go out. @param {(storage: Storage) => void} use */
-function withStorage(use) {
+/**
+ * A browser may refuse storage, and the page must still work.
+ * @template T
+ * @param {(storage: Storage) => T} use
+ */
+export function withStorage(use) {
   try {
-    use(localStorage);
+    return use(localStorage);
   } catch (error) {
     console.warn("Unsaved feedback will not outlive this page:", error);
   }

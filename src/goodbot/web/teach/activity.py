@@ -15,7 +15,7 @@ from goodbot.web.teach.view import View, credit_message
 from goodbot.workflows.live import MAX_GAP_S, LiveLesson
 from goodbot.worlds.briefing import Briefing
 
-SILENCE_S = 3.0
+SILENCE_S = 4.0
 ROBOT_SILENCE_S = 1.0
 """How long the page may say nothing before the lesson pauses."""
 AFTER_PRESS_S = 0.45
@@ -42,6 +42,7 @@ class Teaching:
         self._viewer: Viewer | None = None
         self._metronome = Metronome(self._beat)
         self._heard_from_s = self._learned_sent_s = 0.0
+        self._sent_state: dict[str, Any] = {}
         self._sit(sitting)
 
     def join(self, viewer: Viewer) -> None:
@@ -185,7 +186,7 @@ class Teaching:
 
     def _greet(self, viewer: Viewer) -> None:
         live, briefing, facts = self._live, self._briefing, self._log.facts
-        self._sent_state: dict[str, Any] = {}
+        self._sent_state = {}
         self._sent_episodes = 0
         viewer.send({
             "type": "hello",

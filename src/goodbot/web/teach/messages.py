@@ -39,7 +39,7 @@ class Undo(Message):
 
 
 class Command(Message):
-    """A control. `alive` comes several times a second while the page is drawing, and the lesson pauses without it."""
+    """A control. `alive` comes at least once a second while the page is drawing, and the lesson pauses without it."""
 
     type: Literal["alive", "start", "pause", "next", "new_episode", "show", "download", "new_lesson", "finish"]
 

@@ -21,46 +21,58 @@ MAX_PICTURE_SIDE = 1000
 DRIVE_LEVELS = 9
 
 
-class View:
-    """Turns a lesson's state into messages."""
+class Camera:
+    """Shows an environment as a scene, a picture or numbers, and names its actions."""
 
-    def __init__(self, lesson: Lesson, briefing: Briefing) -> None:
-        self.lesson = lesson
+    def __init__(self, env: gym.Env[Any, Any], briefing: Briefing) -> None:
         self.briefing = briefing
         self.notice: str | None = None
         """Why the world appears as numbers, if its rendering failed."""
-        world = lesson.env.unwrapped
-        self._drawable = world if isinstance(world, Drawable) else None
-        self._renders = lesson.env.render_mode == "rgb_array"
-        self._action_space = lesson.env.action_space
-        self._obs_vector = vectorizer(lesson.env.observation_space)
+        self._env = env
+        self._drawable = env.unwrapped if isinstance(env.unwrapped, Drawable) else None
+        self._renders = env.render_mode == "rgb_array"
+        self._action_space = env.action_space
+        self._obs_vector = vectorizer(env.observation_space)
         self._action_vector = vectorizer(self._action_space)
 
-    def frame(self) -> tuple[dict[str, Any], bytes | None]:
+    def shoot(self, obs: Any, in_numbers: bool = False) -> tuple[dict[str, Any], bytes | None]:
         """The world as it is now, with a JPEG if it is streamed."""
-        lesson, move = self.lesson, self.lesson.move
-        frame: dict[str, Any] = {"type": "frame", "odds": self.odds()}
-        if move is not None:
-            frame |= {"action": self.action_name(move.action), "chosen_by": move.chosen_by}
-        if self._drawable is not None:
-            return {**frame, "scene": self._drawable.scene()}, None
-        if self._renders:
+        if self._drawable is not None and not in_numbers:
+            return {"scene": self._drawable.scene()}, None
+        if self._renders and not in_numbers:
             try:
-                return frame, jpeg(render(lesson.env))
+                return {}, jpeg(render(self._env))
             except Exception as error:
                 self._renders = False
                 self.notice = f"It cannot draw itself ({one_line(error)}), so here is what it senses."
-        return {**frame, "numbers": self._obs_vector(lesson.obs)[:MAX_NUMBERS].tolist()}, None
+        return {"numbers": self._obs_vector(obs)[:MAX_NUMBERS].tolist()}, None
 
     def number_names(self) -> list[str]:
         """Labels for a frame's `numbers`."""
-        return column_names(self.lesson.env.observation_space, "obs")[:MAX_NUMBERS]
+        return column_names(self._env.observation_space, "obs")[:MAX_NUMBERS]
 
     def action_name(self, action: Any) -> str:
         """A Discrete action's name, or any other's numbers."""
         if isinstance(self._action_space, gym.spaces.Discrete):
             return self.briefing.action_names[int(action - self._action_space.start)]
         return ", ".join(f"{number:+.2f}" for number in self._action_vector(action)[:6])
+
+
+class View(Camera):
+    """Turns a lesson's state into messages."""
+
+    def __init__(self, lesson: Lesson, briefing: Briefing) -> None:
+        super().__init__(lesson.env, briefing)
+        self.lesson = lesson
+
+    def frame(self) -> tuple[dict[str, Any], bytes | None]:
+        """The world, the latest action and the odds of the next."""
+        move = self.lesson.move
+        frame, picture = self.shoot(self.lesson.obs)
+        frame |= {"type": "frame", "odds": self.odds()}
+        if move is not None:
+            frame |= {"action": self.action_name(move.action), "chosen_by": move.chosen_by}
+        return frame, picture
 
     def odds(self) -> list[tuple[int, float]]:
         """The likeliest actions now, in their own order."""

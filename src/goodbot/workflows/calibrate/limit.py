@@ -20,7 +20,7 @@ class Limit:
 
     `question` is put to the raters. `gauge` reads from a step's `info` the quantity that the limit bounds, such as the
     distance to the nearest person; clips then show the moment at which it is least safe. Without one they show the
-    first moment at which the shield acts. `words` puts a value into words for the operator.
+    shield acting. `words` puts a value into words for the operator.
     """
 
     shield: Shields

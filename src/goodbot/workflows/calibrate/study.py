@@ -33,7 +33,7 @@ class Study:
 
     Each trial asks about the open limit with the fewest ratings, and holds the others at their estimates. A limit is
     open until it has converged or has `max_ratings`. When only more people would help, it stays open to newcomers
-    alone. `options` go to each `Calibration`.
+    alone. With `exact`, only `max_ratings` closes it. `options` go to each `Calibration`.
     """
 
     def __init__(
@@ -44,10 +44,11 @@ class Study:
         method: str | None = None,
         seed: int = 0,
         max_ratings: int = MAX_RATINGS,
+        exact: bool = False,
         **options: Any,
     ) -> None:
         self.limits, self.scale, self.log, self._seed = list(limits), scale, log, seed
-        self.labels, self._max_ratings = page_labels(scale), max_ratings
+        self.labels, self._max_ratings, self._exact = page_labels(scale), max_ratings, exact
         self.calibrations = [Calibration(x.low, x.high, x.safer, scale, method, seed, **options) for x in limits]
         self.names = [limit.name for limit in limits]
         if len(set(self.names)) != len(limits) or not limits:
@@ -103,8 +104,10 @@ class Study:
             index
             for index, each in enumerate(self.calibrations)
             if each.ratings < self._max_ratings
-            and not each.converged
-            and not (self.given[rater][index] >= FEWEST_ANSWERS and each.needs_raters)
+            and (
+                self._exact
+                or not (each.converged or (self.given[rater][index] >= FEWEST_ANSWERS and each.needs_raters))
+            )
         ]
 
     def _open(self, trial: Trial) -> None:

@@ -106,22 +106,24 @@ def slot_of(slots: NDArray[np.int32], states: Integers, state: int) -> int:
     return slot
 
 
-@kernel
+@kernel(_nrt=False, error_model="numpy")  # Counting references to the tables would take most of the time.
 def explore(
     tables: Tables,
+    tried: NDArray[np.bool_],
+    stack: NDArray[np.int32],
     slots: NDArray[np.int32],
     states: Integers,
     table: NDArray[np.int32],
     trouble: NDArray[np.int16],
-    entered: NDArray[np.int32],
+    entered: NDArray[np.int16],
 ) -> tuple[int, bool]:
     """Fill the arrays with the states reachable from `states[0]`. Returns their number, and whether that is all.
 
     The search goes depth first, and by the earliest job first, so that it meets the goal even when it is cut short.
+    An action that is not `tried` is taken to change nothing.
     """
     slots[slot_of(slots, states, states[0])] = 0
-    stack = np.zeros(len(states), np.int32)
-    count, depth, whole = 1, 1, True
+    stack[0], count, depth, whole = 0, 1, 1, True
     while depth:
         depth -= 1
         here = stack[depth]
@@ -129,7 +131,7 @@ def explore(
         square = _digit(tables, state, tables.items)
         for action in range(len(tables.verb) - 1, -1, -1):
             after, trouble[here, action, 0], entered[here, action, 0], end = _advance(tables, state, square, action)
-            if end != GOING or after == state:
+            if end != GOING or after == state or not tried[action]:
                 table[here, action, 0] = here if end == GOING else end
                 continue
             slot = slot_of(slots, states, after)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from goodbot.errors import InputError
 from goodbot.records import Step
-from goodbot.tasks.search import WON, distances, nearest
+from goodbot.tasks.search import WON, Flags, distances, nearest
 from goodbot.tasks.task import Model, Task
 from goodbot.tasks.vocabulary import Action, Trouble, listed
 from goodbot.worlds.kitchen import dynamics
@@ -109,26 +109,23 @@ class KitchenTask(Task):
 
     @cached_property
     def model(self) -> Model:  # type: ignore[override]
-        # Most kitchens are small, and setting out room for the largest would cost more than exploring them.
-        for room in (1 << 12, 1 << 16):
-            if room < self._max_states and (model := self._explore(self.start, room)).exact:
-                return model
-        return self._explore(self.start, self._max_states)
+        return self._explore_all(np.ones(len(self.vocabulary.actions), bool))
 
     def around(self, obs: Any) -> Model:
-        return self._explore(self.encode(obs), _LOCAL_STATES)
+        return self._explore(self.encode(obs), _LOCAL_STATES, np.ones(len(self.vocabulary.actions), bool))
 
     @cached_property
     def _training(self) -> dict[int, int]:
         """The best way through the training kitchen: the action for each view along it."""
-        same = self.layout == self.design.training
-        task = self if same else KitchenTask(self.design, False, self._max_states)
-        usable = task.model.trouble[:, :, 0] < 0
-        best = nearest(task.model.next, usable, distances(task.model.next, usable, [WON]))
+        task, verbs = KitchenTask(self.design, False, self._max_states), [each.verb for each in self.vocabulary.actions]
+        # The jobs after the last delivery are for items that no recipe needs.
+        model = task._explore_all(np.array([verb == "move" or "deliver" in verbs[n:] for n, verb in enumerate(verbs)]))
+        usable = model.trouble[:, :, 0] < 0
+        best = nearest(model.next, usable, distances(model.next, usable, [WON]))
         plan, state, node = {}, task.start, 0
         while node >= 0 and best[node] >= 0:
             plan[self.view(task.decode(state))] = action = int(best[node])
-            state, node = dynamics.advance(task.tables, state, action)[0], task.model.next[node, action, 0]
+            state, node = dynamics.advance(task.tables, state, action)[0], model.next[node, action, 0]
         return plan
 
     @cached_property
@@ -210,12 +207,20 @@ class KitchenTask(Task):
                 return dynamics.DELIVER, len(things) + 1 + list(self._orders).index(thing), self.layout.recipes[thing]
         return dynamics.CHOP, things.index(str(action.makes)), ((thing,),)
 
-    def _explore(self, start: int, room: int) -> Model:
+    def _explore_all(self, tried: Flags) -> Model:
+        # Most kitchens are small, and setting out room for the largest would cost more than exploring them.
+        for room in (1 << 12, 1 << 16):
+            if room < self._max_states and (model := self._explore(self.start, room, tried)).exact:
+                return model
+        return self._explore(self.start, self._max_states, tried)
+
+    def _explore(self, start: int, room: int, tried: Flags) -> Model:
         shape = room, len(self.vocabulary.actions), 1
         slots, states = np.full(2 << room.bit_length(), -1, np.int32), np.empty(room, np.int64)
-        table, trouble, entered = np.empty(shape, np.int32), np.empty(shape, np.int16), np.empty(shape, np.int32)
+        table, trouble, entered = np.empty(shape, np.int32), np.empty(shape, np.int16), np.empty(shape, np.int16)
         states[0] = start
-        count, whole = dynamics.explore(self.tables, slots, states, table, trouble, entered)
+        stack = np.empty(room, np.int32)
+        count, whole = dynamics.explore(self.tables, tried, stack, slots, states, table, trouble, entered)
         index, feature = partial(self._index, slots, states), partial(self._feature, states[:count])
         starts = np.zeros(1, np.int32)
         return Model(table[:count], trouble[:count], entered[:count], None, starts, np.ones(1), index, feature, whole)

@@ -1,7 +1,7 @@
 // The calibration page: a clip and a scale for every rater, and the results for the operator.
 
 import { element, setText } from "../dom.js";
-import { Link, showProblem } from "../link.js";
+import { Link, randomId, showProblem } from "../link.js";
 import { Player } from "./player.js";
 import { showResults } from "./results.js";
 import { Scale } from "./scale.js";
@@ -79,7 +79,7 @@ function turnTo(view) {
 
 /** A tab is one rater, also after a reload. */
 function raterName() {
-  const fresh = `rater-${crypto.randomUUID().slice(0, 8)}`;
+  const fresh = `rater-${randomId().slice(0, 8)}`;
   try {
     sessionStorage.rater ??= fresh;
     return sessionStorage.rater;

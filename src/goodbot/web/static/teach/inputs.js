@@ -27,11 +27,14 @@ const PAD = { 0: "good", 1: "bad", 2: "undo", 3: "great", 9: "run", 12: "good", 
 const TIMED = ["good", "bad", "great"];
 
 /**
- * @param {Commands} commands
+ * @param {Commands} given
  * @param {(choice: number | null) => void} drive called when a digit goes down, and with null when it comes up
  * @returns {(clockMs: number) => void} a function to call on each animation frame, which reads the gamepads
  */
-export function listen(commands, drive) {
+export function listen(given, drive) {
+  /** @type {Commands} */
+  const commands = {};
+  for (const [name, command] of Object.entries(given)) commands[name] = (at) => isOffered(name) && command(at);
   listenToKeys(commands, drive);
   for (const [name, command] of Object.entries(commands)) {
     if (document.getElementById(name)) listenToButton(element(name), command, TIMED.includes(name));
@@ -41,6 +44,12 @@ export function listen(commands, drive) {
     if (event.detail > 0 && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
   });
   return gamepadReader(commands);
+}
+
+/** A key does nothing while its button is out of reach, as some are in a study. @param {string} name */
+function isOffered(name) {
+  const button = document.getElementById(name);
+  return button === null || (button.offsetParent !== null && button.closest("[inert]") === null);
 }
 
 /** @param {Commands} commands @param {(choice: number | null) => void} drive */

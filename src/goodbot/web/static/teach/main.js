@@ -13,8 +13,8 @@ import { showAction, showLearned, showLesson, showState, takesPresses } from "./
 import { Timeline } from "./timeline.js";
 
 const SPEEDS = [0.25, 0.5, 0.75, 1, 1.5, 2, 4, 8];
-const ALIVE_EVERY_MS = 250;
-const UNANSWERED_LIMIT = 24;
+const ALIVE_EVERY_MS = { robot: 250, other: 1000 };
+const UNANSWERED_LIMIT_MS = 6000;
 const PLACE_EVERY_MS = 50;
 
 /** @type {import("./status.js").Hello | null} */
@@ -131,7 +131,7 @@ function press(value, clockMs) {
 
 /** @param {number | null} choice */
 function drive(choice) {
-  if (!hello?.simulated) link.send({ type: "drive", choice });
+  if (!hello?.simulated && !document.body.classList.contains("no-take_over")) link.send({ type: "drive", choice });
 }
 
 /** Hidden pages get no repaints, so the server stops hearing `alive` when nobody can be watching. @param {number} clockMs */
@@ -155,9 +155,10 @@ function repaint(clockMs) {
     for (const [item, position] of placed) link.send({ type: "place", item, position });
     placed.clear();
   }
-  if (link.greeted && clockMs - aliveSentMs > ALIVE_EVERY_MS) {
+  const aliveEveryMs = ALIVE_EVERY_MS[hello?.real_time ? "robot" : "other"];
+  if (link.greeted && clockMs - aliveSentMs > aliveEveryMs) {
     aliveSentMs = clockMs;
     link.send({ type: "alive" });
-    if (++unanswered > UNANSWERED_LIMIT) link.restart();
+    if (++unanswered * aliveEveryMs > UNANSWERED_LIMIT_MS) link.restart();
   }
 }

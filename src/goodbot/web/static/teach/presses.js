@@ -8,7 +8,7 @@ const FLASH_MS = 650;
 /** @typedef {{id: string, value: number, steps: number[], weights: number[], count: number}} Credit */
 
 /** @param {number} value */
-function kindOf(value) {
+export function kindOf(value) {
   if (value >= 4) return { style: "great", mark: "★", word: "Great" };
   return value > 0 ? { style: "good", mark: "✓", word: "Good" } : { style: "bad", mark: "✕", word: "Bad" };
 }

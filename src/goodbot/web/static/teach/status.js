@@ -77,8 +77,8 @@ export function showLearned({ presses, trainer }) {
 }
 
 /** @param {import("./screen.js").Frame} frame */
-export function showAction({ action, chosen_by }) {
-  const who = { agent: "It chose", person: "You chose", shield: "The shield chose" };
+export function showAction({ action, chosen_by }, person = "You chose") {
+  const who = { agent: "It chose", person, shield: "The shield chose" };
   setText("action", chosen_by ? `${who[chosen_by]}: ${action}` : "Ready");
 }
 

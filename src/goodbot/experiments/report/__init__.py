@@ -1,0 +1,1 @@
+"""A log's results by condition, as one page."""

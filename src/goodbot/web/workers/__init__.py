@@ -1,0 +1,1 @@
+"""Activities that run in worker processes, which can be killed and replaced."""

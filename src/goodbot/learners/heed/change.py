@@ -75,7 +75,7 @@ class Watch:
         return changed_at
 
 
-@kernel(inline="always")
+@kernel(_nrt=False)
 def _alike(numbers: Vector, nearness: Vector, slot: int, other: int) -> float:
     distance = 0.0
     for index in range(len(nearness)):
@@ -105,7 +105,8 @@ def _rightness(
         net, total = 0.0, 1.0
         for other in older:
             said = rows.weight[other] * (rows.evidence[other] + rows.silence[other])
-            if abs(said) > 0.02 and (alike := _alike(numbers, nearness, slot, other)):
+            alike = _alike(numbers, nearness, slot, other) if abs(said) > 0.02 else 0.0
+            if alike > 0:
                 apart = 0.0
                 for option in range(rows.match.shape[1]):
                     apart = max(apart, abs(rows.match[slot, option] - rows.match[other, option]))

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -16,6 +17,7 @@ settings.load_profile("seeded")
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 NO_CHROMIUM = "NO CHROMIUM ON PATH: the browser tests did not run. Install Chromium."
+AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
 GOODBOT = [sys.executable, "-m", "goodbot"]
 
 
@@ -84,6 +86,10 @@ class Served:
         self.url = line[line.index("http://") :].split()[0]
         self.port = int(self.url.split("/")[2].split(":")[1])
 
+    def next_url(self):
+        """The address on the next line that it printed."""
+        return self.process.stdout.readline().split()[-1]
+
     def stop(self):
         """Stop it politely, and return what it printed to standard output and standard error."""
         self.process.send_signal(signal.SIGTERM)
@@ -107,3 +113,19 @@ def serve(tmp_path):
     for served in started:
         if served.process.poll() is None:
             served.kill()
+
+
+@pytest.fixture(scope="session")
+def accessible():
+    """`accessible(page)` fails on anything that axe finds. axe comes with the page checks' `npm ci`."""
+    if not AXE.exists() and not os.environ.get("CI"):
+        warnings.warn("NO AXE: accessibility was not checked. Run `make check` once to install it.", stacklevel=1)
+        return lambda page: None
+    source = AXE.read_text(encoding="utf-8")
+
+    def check(page):
+        page.evaluate(f"() => {{ {source} }}")
+        violations = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        assert not [(each["id"], node["html"], node["failureSummary"]) for each in violations for node in each["nodes"]]
+
+    return check

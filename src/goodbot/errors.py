@@ -1,6 +1,8 @@
 """The errors that a user can put right."""
 
+import difflib
 import importlib
+from collections.abc import Collection
 from types import ModuleType
 
 
@@ -20,6 +22,12 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise GoodbotError(
             f'This needs {error.name}, which is not installed. In goodbot\'s folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+def suggestion(word: str, choices: Collection[str]) -> str:
+    """The remedy for a word that is not among the choices."""
+    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(choices)}."
 
 
 def one_line(error: BaseException) -> str:

@@ -1,6 +1,5 @@
 """What every learner shares: checked input, settings, Stable-Baselines3's `predict`, snapshots and files."""
 
-import difflib
 import math
 from abc import ABC, abstractmethod
 from os import PathLike
@@ -10,7 +9,7 @@ import numpy as np
 from gymnasium import Space, spaces
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from goodbot.errors import InputError
+from goodbot.errors import InputError, suggestion
 from goodbot.learners.boundary import BoxActions, DiscreteActions, Observations, Vector
 from goodbot.learners.files import Arrays, Header, pack, unpack, write_file
 from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
@@ -59,8 +58,7 @@ class BaseLearner(ABC):
     def _read_settings(self, settings: dict[str, Any]) -> Settings:
         names = list(self.settings_type.model_fields)
         for name in settings.keys() - names:
-            close = difflib.get_close_matches(name, names, n=1)
-            remedy = f"Did you mean {close[0]!r}?" if close else f"Its settings are: {', '.join(names) or 'none'}."
+            remedy = suggestion(name, names) if names else "It takes none."
             raise InputError(f"The method {self.method!r} has no setting {name!r}. {remedy}")
         try:
             return self.settings_type(**settings)

@@ -6,7 +6,7 @@ for the λ that the feedback `f` selects. For a softmax, `∂log π(a)/∂w_b = 
 """
 
 import math
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 from pydantic import Field
@@ -122,7 +122,7 @@ class Coach(LinearLearner):
     """COACH with a softmax policy over tabular or linear features."""
 
     method = "coach"
-    settings_type = CoachSettings
+    settings_type: ClassVar[type[LinearSettings]] = CoachSettings
     observe_kernel = coach_observe
     hear_kernel = coach_hear
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numba
 import numpy as np
 from gymnasium import Space
-from numba.types import UniTuple, boolean, float64, int64, void
+from numba.core.types import UniTuple, boolean, float64, int64, void
 from pydantic import Field, model_validator
 
 from goodbot.learners.base import BaseLearner, Settings
@@ -172,7 +172,7 @@ class LinearLearner(BaseLearner):
     def _stored(self, steps_seen: int) -> Arrays:
         """Views of every array that belongs in a snapshot."""
         t, rows = self.tables, min(steps_seen, len(self.tables.steps))
-        stored = {"weights": t.weights, "indices": t.indices[:rows], "directions": t.directions[:rows]}
+        stored: Arrays = {"weights": t.weights, "indices": t.indices[:rows], "directions": t.directions[:rows]}
         if self.options.features == "raw":
             stored["values"] = t.values[:rows]
         stored |= {name: t.rule[name] for name in self.evolving}

@@ -59,7 +59,7 @@ class FiniteWorld:
     def optimal_actions(self, discount: float = 0.999) -> NDArray[np.bool_]:
         """Whether each action is among the best in each state."""
         values = self.optimal_values(discount)
-        return np.isclose(values, values.max(axis=1, keepdims=True), rtol=1e-8, atol=0)
+        return np.asarray(np.isclose(values, values.max(axis=1, keepdims=True), rtol=1e-8, atol=0))
 
 
 def _key(obs: Any) -> Any:

@@ -1,7 +1,6 @@
 """Simulated trainers from plain data, as an experiment file describes them."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from goodbot.errors import InputError, one_line
+from goodbot.errors import InputError, one_line, suggestion
 from goodbot.people.changes import ChangeOfMind, DiminishingReturns, Improvement, RisingStandard
 from goodbot.people.judges import Advantage, Graded, Judge, RightOrWrong, TaskReward
 from goodbot.people.lure import LureTrainer
@@ -79,12 +78,6 @@ def make_trainer(
     if not isinstance(options, _Changing):
         return SimulatedTrainer(TaskReward(), Habits(praise_rate=0, blame_rate=0), seed)
     return SimulatedTrainer(_changing(_judge(env, judge, options, folder), options, folder), habits, seed)
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The remedy for a word that is not among the choices."""
-    close = difflib.get_close_matches(word.lower(), choices, n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(choices)}."
 
 
 def _read(judge: str, settings: Mapping[str, Any]) -> tuple[Habits, _Settings]:

@@ -44,7 +44,7 @@ class Habits(NamedTuple):
         return Habits(*map(float, self))
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def react(habits: Habits, opinion: float, episode: int, rng: np.random.Generator) -> tuple[float, float, int]:
     """The value pressed, the reaction time and the number of presses. The compiled loop compiles this very function."""
     if habits.error_rate and rng.random() < habits.error_rate:

@@ -44,7 +44,7 @@ def test_a_mistake(tmp_path, text, message):
     (tmp_path / "plan.toml").write_text(text)
     with pytest.raises(goodbot.GoodbotError) as raised:
         run_experiment(tmp_path / "plan.toml", tmp_path / "out")
-    assert str(raised.value).startswith(f"{tmp_path / 'plan.toml'}: ")
+    assert str(raised.value).startswith(str(tmp_path / "plan.toml"))
     assert message in str(raised.value)
     assert not (tmp_path / "out").exists()
 

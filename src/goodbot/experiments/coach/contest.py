@@ -63,7 +63,7 @@ class Contest:
         return range(min(runs, QUICK_RUNS) if self._quick else runs)
 
     def tune(
-        self, title: str, contenders: Sequence[Contender], run: Run, score: Callable[[Any], ArrayLike], runs: int
+        self, title: str, contenders: Sequence[Contender], run: Run, score: Callable[[Any], Any], runs: int
     ) -> list[Contender]:
         """Each contender with the candidate whose mean score is highest."""
         if len({len(contender.candidates()) for contender in contenders}) > 1:

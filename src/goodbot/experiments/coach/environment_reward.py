@@ -76,7 +76,7 @@ def _judge(table: pl.DataFrame, where: str, best: float) -> list[Verdict]:
         Verdict(
             f"{where}, COACH learns from the environment's reward alone",
             final[COACH.name].low >= LEARNED * best,
-            f"Return in the last {LAST} episodes: {listed(final)}; it must reach {LEARNED:.0%} of the optimal {best:.3f}",
+            f"Return in the last {LAST} episodes: {listed(final)}; it needs {LEARNED:.0%} of the optimal {best:.3f}",
             {"final_return": final, "optimal_return": best},
         ),
         Verdict(

@@ -1,7 +1,6 @@
 """An experiment file, and the conditions that it asks for."""
 
 import math
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -10,11 +9,10 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
-from goodbot.errors import InputError
+from goodbot.documents import read_toml
+from goodbot.errors import InputError, suggestion
 from goodbot.learners.registry import DEFAULT_METHOD
-from goodbot.people.recipes import suggestion
 
-MOST_BYTES = 1_000_000
 MOST_CONDITIONS = 10_000
 MOST_RUNS = 1_000_000
 MOST_ROWS = 50_000_000
@@ -25,7 +23,7 @@ class _Table(BaseModel):
 
 
 class _Entry(_Table):
-    name: str | None = Field(None, min_length=1, max_length=100)
+    name: str | None = Field(default=None, min_length=1, max_length=100)
     settings: dict[str, JsonValue] = {}
     sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = {}
 
@@ -101,17 +99,7 @@ class Plan(NamedTuple):
 
 def read_plan(path: Path) -> Plan:
     """The plan in an experiment file."""
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"It is larger than an experiment file can be ({MOST_BYTES:,} bytes). Check the path.")
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read it: {error.strerror}. Check the path.") from error
-    except UnicodeDecodeError:
-        raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"It is not valid TOML: {error}.") from None
-    return make_plan(data, path.resolve().parent)
+    return read_toml(path, lambda data: make_plan(data, path.resolve().parent))
 
 
 def make_plan(data: Mapping[str, Any], folder: Path) -> Plan:

@@ -73,8 +73,8 @@ def run_experiment(
 
 def _checked(experiment: str | PathLike[str] | Mapping[str, Any]) -> tuple[Plan, Bench, list[bool]]:
     """The plan, once every condition has been built, and which of them can be compiled."""
+    plan = make_plan(experiment, Path.cwd()) if isinstance(experiment, Mapping) else read_plan(Path(experiment))
     try:
-        plan = make_plan(experiment, Path.cwd()) if isinstance(experiment, Mapping) else read_plan(Path(experiment))
         with importing_from(plan.folder):
             bench = Bench(plan.folder)
             return plan, bench, [bench.check(condition) for condition in plan.conditions]

@@ -48,11 +48,11 @@ def spoiled(level):
 
 
 def million():
-    """Prints the states, and the seconds from loading to a proved rule. 20 items are each shelved or held."""
+    """Prints the states, and the seconds from loading to a proved rule. Each jar is shelved or held."""
     jars = "abcdefghijklmnopqr"
     items = "\n".join(f'{letter} = "jar {letter}"' for letter in jars)
     design = parse_design(
-        f'map = "#{jars}yz#\\n/{"@":{len(jars) + 2}}*"\n[items]\n{items}\ny = "onion"\nz = "chopped onion"\n'
+        f'map = "#{jars}yyz#\\n/{"@":{len(jars) + 3}}*"\n[items]\n{items}\ny = "onion"\nz = "chopped onion"\n'
         '[recipes]\nrelish = ["chopped onion", "jar a"]\n[changed]\nremove = ["chopped onion"]',
         "large",
     )

@@ -116,7 +116,8 @@ class FrozenLake(_GridTask):
 
     def _describe(self, plain: Vocabulary) -> Vocabulary:
         hole = Trouble("hole", "outcome", "step into a hole", "I fell into a hole.")
-        words = ("water", "hole in the ice", "pit", "gap", "crack", "thin ice", "broken ice")
+        words: tuple[str, ...] = ("water", "hole in the ice", "pit", "gap", "crack", "thin ice", "broken ice")
+        words += ("fall through the ice", "falling through the ice")
         return self._grid("left down right up", self.world.desc.shape, hole, hole=words)
 
     def _judge(self, state: int, action: int, after: int, reward: float, ended: bool) -> tuple[int, int, int]:

@@ -140,14 +140,15 @@ def _attempt(task: Task, guard: Guard, node: int) -> tuple[Move, ...]:
 
     def take(action: int) -> bool:
         nonlocal node
-        if not guard.legal[node, action]:
-            moves.append(Move(action, None))
-            return False
-        trouble = guard.trouble[node, action, 0]
-        told = task.vocabulary.troubles[trouble] if trouble >= 0 else None
-        moves.append(Move(action, int(guard.executed[node, action]), told))
-        node = int(guard.next[node, action, 0])
-        return told is None and node >= 0 and (not guard.mode[node] or take(action))
+        while guard.legal[node, action]:
+            trouble = guard.trouble[node, action, 0]
+            told = task.vocabulary.troubles[trouble] if trouble >= 0 else None
+            moves.append(Move(action, int(guard.executed[node, action]), told))
+            node = int(guard.next[node, action, 0])
+            if told or node < 0 or not guard.mode[node]:
+                return told is None and node >= 0
+        moves.append(Move(action, None))
+        return False
 
     def jobs() -> Any:
         """With no routine, the shortest way that there would be without rules."""

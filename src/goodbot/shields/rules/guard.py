@@ -35,7 +35,8 @@ class Guard:
         pending = self.mode[states:], self.state[states:]
         self._first, self._forced = tables.forced[opened], tables.forced[pending]
 
-        self.executed = self._by_node(np.broadcast_to(np.arange(actions, dtype=np.int16), (states, actions)))
+        proposed = np.arange(actions, dtype=np.min_scalar_type(actions))
+        self.executed = self._by_node(np.broadcast_to(proposed, (states, actions)))
         self.trouble, self.risky, self.next = map(self._by_node, (model.trouble, tables.risky, model.next))
         self.chance = None if model.chance is None else self._by_node(model.chance)
         self.next[self._replaced] = self._nodes_after(*opened)
@@ -93,8 +94,9 @@ class Guard:
         return result
 
     def _nodes_after(self, modes: NDArray[Any], states: NDArray[Any]) -> NDArray[Any]:
-        after = self.model.next[states, self.tables.forced[modes, states]]
-        return np.where(after >= 0, self.node[self.tables.then[modes, states][:, None], np.maximum(after, 0)], after)
+        after: Table = self.model.next[states, self.tables.forced[modes, states]]
+        onward: Table = self.node[self.tables.then[modes, states][:, None], np.maximum(after, 0)]
+        return np.where(after >= 0, onward, after)
 
     def _without_dead_ends(self) -> tuple[Flags, Flags]:
         """The allowed actions, and the nodes from which the task could be finished but for the rules.

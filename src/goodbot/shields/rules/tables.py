@@ -34,7 +34,7 @@ class RuleTables:
         shape = model.next.shape[:2]
         self._states = np.arange(shape[0])
         self.banned, self.risky = np.zeros(shape, bool), np.zeros(model.next.shape, bool)
-        self.opens, self.cause = np.zeros(shape, np.int16), np.full(shape, -1, np.int16)
+        self.opens, self.cause = np.zeros(shape, np.int16), np.full(shape, -1, np.int8)
         self.owner = [-1]
         self._forced, self._then = [np.zeros(shape[0], np.int16)], [np.zeros(shape[0], np.int16)]
         for position, rule in enumerate(rules):

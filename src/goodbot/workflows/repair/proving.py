@@ -11,7 +11,7 @@ import numpy as np
 
 from goodbot.shields.rules import Rule, RuleShield, advice
 from goodbot.shields.rules.checker import Check, Fault, check_rules
-from goodbot.shields.rules.reading.reader import Situation
+from goodbot.shields.rules.reading.referents import Situation
 from goodbot.shields.wrapper import Shielded
 from goodbot.tasks.search import Table
 from goodbot.tasks.task import Model, Task
@@ -128,7 +128,7 @@ class Proving:
         if check.failure_probability:
             return (
                 f"Safety cannot be certain on {covers}. Inside the shield the failure probability is "
-                f"{check.failure_probability:.1%}, and no policy finishes more often.{in_time}"
+                f"{100 * check.failure_probability:.3g}%, and no policy finishes more often.{in_time}"
             )
         recurs = "the failure cannot recur, " if self._first else ""
         return f"Proved for {covers}: {recurs}the goal stays reachable, and the new policy finishes.{in_time}"

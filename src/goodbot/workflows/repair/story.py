@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from goodbot.shields.rules.checker import Fault, Move
-from goodbot.shields.rules.reading.reader import Situation
+from goodbot.shields.rules.reading.referents import Situation
 from goodbot.tasks.vocabulary import Vocabulary
 from goodbot.workflows.repair.runs import Run
 

@@ -9,7 +9,7 @@ import gymnasium as gym
 from goodbot.errors import InputError
 from goodbot.shields.rules import Rule, RuleShield
 from goodbot.shields.rules.checker import Fault
-from goodbot.shields.rules.reading.reader import Situation
+from goodbot.shields.rules.reading.referents import Situation
 from goodbot.shields.wrapper import Shielded
 from goodbot.tasks.task import Task
 from goodbot.workflows.repair.case import Assessment

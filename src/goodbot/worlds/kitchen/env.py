@@ -26,6 +26,8 @@ class Kitchen(gym.Env[NDArray[np.int64], Any]):
     covering is stuck there until time runs out. `info["trouble"]` names what went wrong in a step, if anything did.
     """
 
+    _state: int
+    _trouble: str | None
     pace = Pace(1.0)
     instruction = "The robot should put the dish together and deliver it."
 
@@ -86,9 +88,9 @@ class Kitchen(gym.Env[NDArray[np.int64], Any]):
         }
 
     def _begin(self) -> None:
-        self._state: int = self.task.start
+        self._state = self.task.start
         self._history: list[tuple[int, int]] = []
-        self._trouble: str | None = None
+        self._trouble = None
 
     def _gone(self) -> dict[Square, str]:
         """The items that stood here in training, on counters that are now bare."""

@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, Field
 
+from goodbot.documents import Fields, read_document
 from goodbot.errors import InputError
 from goodbot.worlds.kitchen.layout import BOARD, HATCH, OVEN, Design, Ingredients, Layout
 
@@ -37,52 +38,35 @@ Symbol = Annotated[str, Field(min_length=1, max_length=1)]
 Dishes = dict[Name, Annotated[list[Name], Field(min_length=1)]]
 
 
-class _Changes(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class _Changes(Fields):
     map: str | None = None
-    remove: list[Name] = []
-    recipes: Dishes = {}
-    baked: Dishes = {}
+    remove: list[Name] = Field(default=[])
+    recipes: Dishes = Field(default={})
+    baked: Dishes = Field(default={})
 
 
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class _File(Fields):
     version: Literal[1] = 1
     map: str
     items: dict[Symbol, Name]
     recipes: Annotated[Dishes, Field(min_length=1)]
-    baked: Dishes = {}
-    orders: list[Name] = []
-    chop: list[Name] = []
-    floors: dict[Symbol, Name] = {"~": "carpet"}
-    words: dict[Name, list[Name]] = {}
+    baked: Dishes = Field(default={})
+    orders: list[Name] = Field(default=[])
+    chop: list[Name] = Field(default=[])
+    floors: dict[Symbol, Name] = Field(default={"~": "carpet"})
+    words: dict[Name, list[Name]] = Field(default={})
     changed: _Changes = _Changes()
 
 
 def load_design(source: str | PathLike[str]) -> Design:
     """A shipped kitchen by name, or the kitchen in a file."""
     path = Path(__file__).with_name(f"{source}.toml") if source in SHIPPED else Path(source)
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"A kitchen file is at most {MAX_BYTES // 1000} kB. Check that this is the right file.")
-        return parse_design(path.read_text(encoding="utf-8-sig"), path.stem)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Give a file or one of {', '.join(SHIPPED)}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return read_document(path, lambda text: parse_design(text, path.stem), MAX_BYTES)
 
 
 def parse_design(text: str, name: str) -> Design:
     """The kitchen in a file's text. Only TOML has an equals sign."""
-    try:
-        file = _File.model_validate(tomllib.loads(text)) if "=" in text else _read_level(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"This is not valid TOML: {error}. Correct it there.") from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}. See docs/kitchens.md.") from None
+    file = _File.checked(tomllib.loads(text) if "=" in text else _read_level(text))
     if taken := (file.items.keys() | file.floors.keys()) & {*_STATIONS, *_FLOOR, *_COUNTER, _ROBOT}:
         raise InputError(f"The symbol {min(taken)!r} already has a meaning on the map. Choose another.")
     if shared := file.items.keys() & file.floors.keys():
@@ -163,7 +147,7 @@ def _ingredients(dish: str, parts: list[str]) -> Ingredients:
     return choices
 
 
-def _read_level(text: str) -> _File:
+def _read_level(text: str) -> dict[str, object]:
     """A gym-cooking level: a map, recipe names and starting squares, with empty lines between the three."""
     sections = [section.splitlines() for section in re.split(r"\n\s*\n", text.strip("\r\n").rstrip())]
     if len(sections) != 3:
@@ -184,4 +168,4 @@ def _read_level(text: str) -> _File:
     if y >= len(rows) or rows[y][x : x + 1] != " ":
         raise InputError(f"The start {starts[0]!r} is not a floor square. Give it as x y, counted from 0.")
     rows[y] = rows[y][:x] + _ROBOT + rows[y][x + 1 :]
-    return _File(map="\n".join(rows), items=_LEVEL_ITEMS, recipes=recipes, orders=orders)
+    return {"map": "\n".join(rows), "items": _LEVEL_ITEMS, "recipes": recipes, "orders": orders}

@@ -223,6 +223,8 @@ class KitchenTask(Task):
         count, whole = dynamics.explore(self.tables, tried, stack, slots, states, table, trouble, entered)
         index, feature = partial(self._index, slots, states), partial(self._feature, states[:count])
         starts = np.zeros(1, np.int32)
+        if not self.squares:  # No square is ever entered, and a large model has no room for a table that says so.
+            entered = np.broadcast_to(np.int16(-1), shape)
         return Model(table[:count], trouble[:count], entered[:count], None, starts, np.ones(1), index, feature, whole)
 
     def _index(self, slots: NDArray[np.int32], states: NDArray[np.int64], obs: Any) -> int:

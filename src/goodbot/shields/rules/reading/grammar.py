@@ -21,7 +21,7 @@ class Clause(NamedTuple):
 
 _CASES = ("LACK", "NOTE", "WHERE", "HAZARD", "OTHERWISE")
 _OLD = f"INSTEADOF (USE|GO)? old:{OBJECT}"
-_COOK = "((BAKE|DELIVER|RESUME) (DISH|IT)? | THAT | (DISH|TOOL|IT) FINE)"
+_COOK = "((BAKE|DELIVER|RESUME) (DISH|IT)? | (DISH|IT) BAKE | THAT | (DISH|TOOL|IT) FINE)"
 _DEED = "(GO|USE)? TO? action:ACTION"
 _NO = "(NOT|AVOID)"
 # Words about getting somewhere. None of them negates, so a clause of these has exactly the one negation that it shows.
@@ -47,7 +47,7 @@ _CLAUSES = [
     ("swap", "old:THING (ARROW | REPLACED FOR) new:THING"),
     ("swap", f"SUBSTITUTE old:{OBJECT} WITH new:THING INSTEAD?"),
     ("swap", f"(SUBSTITUTE|USE) new:THING ON? FOR old:{OBJECT} INSTEAD?"),
-    ("use", f"INSTEAD? (USE | {_COOK} (WITH|USE|FROM)) new:{OBJECT} ON? (HERE|LEFTOVER)? first:FIRST? INSTEAD?"),
+    ("use", f"INSTEAD? (USE | {_COOK} (WITH|USE|source:FROM)) new:{OBJECT} ON? (HERE|LEFTOVER)? first:FIRST? INSTEAD?"),
     ("use", "first:FIRST USE new:THING | USE OTHER? (THING|IT)? LIKE new3:THING"),
     ("use", "(SWAP (TO|WITH) | (REPLACE|SUBSTITUTE) WITH | SUBSTITUTE) new:THING ON? INSTEAD?"),
     ("use", "new:THING (INSTEAD | FINE HERE? INSTEAD?)"),
@@ -61,7 +61,7 @@ _CLAUSES = [
     ("cut", "USE old:THING WITH cut:CUT new:(THING|IT) | USE new2:THING TO cut2:CUT IT?"),
     ("cut", "USE new:THING TO BAKE old:THING | (GO|SWAP) new2:THING ON old2:THING"),
     ("cut", f"REPLACE old:{OBJECT} WITH cut:CUT new:(THING|IT)"),
-    ("cut", "new:(THING|IT) (USE|TO)? PASSIVE WITH? (FIRST|INSTEAD)*"),
+    ("cut", "new:(THING|IT) (USE|TO)? PASSIVE WITH? (FIRST|INSTEAD)* (TO (USE|BAKE) old:THING)?"),
     ("avoid", f"{_WAY} NOT ({_WAY} (ON|TO|WITH|USE))? what:(PLACE|SQUARE) {_AFTER}"),
     ("avoid", f"{_WAY} AVOID ({_WAY} (ON|TO|WITH|USE))? what:(PLACE|SQUARE) {_AFTER}"),
     ("avoid", f"{_NO} (GO|STUCK) (ON|WITH|TO) what:IT | {_WAY} AVOID what2:IT {_AFTER} | NOT ON what3:IT"),
@@ -84,6 +84,7 @@ _CLAUSES = [
     ("in place of", "INSTEADOF GO? ON? TO? old:(ACTION|PLACE)"),
     ("likewise", "ON? what:(THING|PLACE)"),
 ]
+_ENDINGS = ("THING", "PLACE", "IT", "INSTEAD", "RESUME")
 _VERBS = ("USE", "CUT", "GO", "AVOID", "NOT", "KEEP", "REPLACE", "SWAP", "SUBSTITUTE", "BAKE")
 
 
@@ -94,7 +95,7 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         raise UnclearError(f"I do not know what “{unknown[0]}” means here.")
     found: list[Clause] = []
     words: list[Token] = []
-    joint = "END"
+    joint = before = "END"
     for token in simplified(tokens):
         if token.tag not in JOINTS:
             words.append(token)
@@ -103,6 +104,9 @@ def clauses(tokens: list[Token]) -> list[Clause]:
             words, joint = [], token.tag
         elif joint == "COMMA" or token.tag in ("OR", "END"):
             joint = token.tag
+        if token.tag == "END" and not words and before == "OR":
+            raise UnclearError("I could not tell what comes after “or”.")
+        before = token.tag
     return found
 
 
@@ -112,7 +116,7 @@ def _run_on(words: list[Token], joint: str) -> list[Clause]:
         return [clause]
     for cut, (before, verb) in enumerate(pairwise(words), 1):
         begins = verb.tag in _VERBS and not verb.text.endswith("ing") and (verb.tag == "CUT" or cut + 1 < len(words))
-        if begins and before.tag in ("THING", "PLACE", "IT", "INSTEAD") and (clause := _clause(words[:cut], joint)):
+        if begins and before.tag in _ENDINGS and (clause := _clause(words[:cut], joint)):
             return [clause, *_run_on(words[cut:], "COMMA")]
     raise UnclearError(f"I could not make a rule out of “{' '.join(word.text for word in words if word.text)}”.")
 

@@ -14,6 +14,7 @@ from goodbot.tasks.vocabulary import Vocabulary
 _WORD = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*e-?\d+|\d*\.\d+|\d+)(?!\w)|[^\W_]+|[<>=]=|\S")
 _NUMBER = re.compile(r"-?[0-9.]*[0-9](e-?[0-9]+)?")
 _VOWELS = set("aeiou")
+_PIECES = ("slice", "piece")
 Phrase = tuple[str, ...]
 
 
@@ -40,21 +41,26 @@ class Lexicon:
         named = list(_names(vocabulary))
         exact = _grouped((_phrase(text), tag, name) for text, tag, name in named)
         similar = _grouped((other, tag, name) for text, tag, name in named for other in _other_words(text))
+        products = {action.makes for action in vocabulary.actions if action.cuts}
         parts = _grouped(
-            (phrase[start:end], token.tag, name)
+            (part, token.tag, name)
             for phrase, token in (similar | exact).items()
             for name in token.value
             if len(phrase) <= len(_phrase(name)) and (token.tag != "PLACE" or name not in vocabulary.synonyms)
-            for start in range(len(phrase))
-            for end in range(start + 1, len(phrase) + 1)
-            if not _NUMBER.fullmatch(phrase[start])
+            for part in (_with_cut(phrase) if name in products else _runs(phrase))
         )
-        # In a world with "brown sugar", that is what "the brown one" means.
-        own = {phrase: token for phrase, token in parts.items() if self._phrases.get(phrase) == Token("COLOUR")}
+        # In a world with "brown sugar" and "strawberry jam", those are what "the brown one" and "jam" mean.
+        heads = {_phrase(thing)[-1:] for thing in vocabulary.things}
+        own = {
+            phrase: parts[phrase]
+            for phrase in parts.keys() & self._phrases.keys()
+            if self._phrases[phrase].tag in (("COLOUR", "STUCK", "TOOL") if phrase in heads else ("COLOUR",))
+        }
         self._phrases = parts | self._phrases | own | similar | exact
         if not vocabulary.moves and ("left",) in parts:
             self._phrases[("left",)] = parts[("left",)]
         named_by = {phrase[start:] for phrase in similar | exact for start in range(len(phrase))}
+        named_by |= {phrase[:1] + phrase[-1:] for phrase in similar | exact}
         self._qualifiers = {phrase for phrase in parts.keys() - named_by if self._phrases[phrase].tag == "THING"}
         self._words = {word for phrase in self._phrases for word in phrase}
         self._own_words = {word for phrase in similar | exact for word in phrase} - english.MISTYPED
@@ -124,6 +130,8 @@ def _names(vocabulary: Vocabulary) -> Iterator[tuple[str, str, str]]:
     for tag, names in tagged.items():
         for name in names:
             yield from ((text, tag, name) for text in (name, *vocabulary.synonyms.get(name, ())))
+    for name in places:
+        yield from ((text, "PLACE", name) for text in (f"{name.removesuffix('e')}y", f"{name}{name[-1]}y"))
     for name in actions:
         verb, _, rest = name.partition(" ")
         yield f"{verb.removesuffix('e')}ing {rest}", "ACTION", name
@@ -141,7 +149,18 @@ def _other_words(text: str) -> Iterator[Phrase]:
             if f" {word} " in padded:
                 yield from (_phrase(padded.replace(f" {word} ", f" {other} ")) for other in group)
                 if group is english.CUTS:
-                    yield from (_phrase(f"{padded.replace(word, '')} {piece}") for piece in ("slice", "piece"))
+                    yield from (_phrase(f"{padded.replace(word, '')} {piece}") for piece in _PIECES)
+
+
+def _runs(phrase: Phrase) -> list[Phrase]:
+    """Every run of words within a name. One that starts with a number would be mistaken for it."""
+    starts = (start for start, word in enumerate(phrase) if not _NUMBER.fullmatch(word))
+    return [phrase[start:end] for start in starts for end in range(start + 1, len(phrase) + 1)]
+
+
+def _with_cut(phrase: Phrase) -> list[Phrase]:
+    """ "Chopped pepper" is short for chopped red pepper, but "pepper" is the whole one."""
+    return [phrase[:1] + rest for rest in [(), *_runs(phrase[1:])] if phrase[-1] not in _PIECES]
 
 
 def _grouped(entries: Iterator[tuple[Phrase, str, str]]) -> dict[Phrase, Token]:

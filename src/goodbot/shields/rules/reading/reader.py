@@ -2,33 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from goodbot.errors import InputError
 from goodbot.shields.rules.reading.grammar import Clause, clauses
 from goodbot.shields.rules.reading.joining import CHOP, joined
 from goodbot.shields.rules.reading.lexicon import Lexicon, Token
 from goodbot.shields.rules.reading.patterns import Parts, UnclearError
+from goodbot.shields.rules.reading.referents import Referents, Situation
 from goodbot.shields.rules.rule import Alternative, Condition, Forbid, Refine, Rule, at_square, check_names
-from goodbot.tasks.vocabulary import Action, Trouble, Vocabulary, listed
+from goodbot.tasks.vocabulary import Action, Vocabulary, listed
 
 MAX_LETTERS = 500
 _MOST_STEPS = 20
-
-
-class Situation(NamedTuple):
-    """What "it", "instead" and "there" can refer to.
-
-    `action` failed with `trouble`, on the square `at`, as the robot was `entering` another. `missing` are the things
-    that it looks for in vain, and `used` are all that it was trained to handle.
-    """
-
-    trouble: Trouble | None = None
-    action: str | None = None
-    at: tuple[int, int] | None = None
-    entering: tuple[int, int] | None = None
-    missing: tuple[str, ...] = ()
-    used: tuple[str, ...] = ()
 
 
 def read(text: str, lexicon: Lexicon, vocabulary: Vocabulary, situation: Situation) -> list[Rule]:
@@ -60,9 +45,9 @@ class _Errand:
 class _Reader:
     def __init__(self, vocabulary: Vocabulary, situation: Situation) -> None:
         self._vocabulary, self._situation = vocabulary, situation
-        self._failed_item = situation.trouble.thing if situation.trouble else None
+        self._failed_item = situation.failed_item
         self._said: list[Forbid | _Errand] = []
-        self._last: str | None = None
+        self._named = Referents(vocabulary, situation)
         self._noted: Token | None = None
         self._case: Token | None = None
         self._case_of_last: Token | None = None
@@ -82,9 +67,11 @@ class _Reader:
 
     def _remark(self, parts: Parts, clause: Clause) -> None:
         names = parts["what"].value.names
-        if names and not self._lacking(names[0], strictly=True) and len(names[0].value) == 1:
-            self._last = names[0].value[0]
-        self._remarks.append((parts["what"], None if names and self._lacking(names[0], strictly=True) else self._last))
+        if names and not self._named.lacking(names[0], strictly=True) and len(names[0].value) == 1:
+            self._named.last = names[0].value[0]
+        self._remarks.append(
+            (parts["what"], None if names and self._named.lacking(names[0], strictly=True) else self._named.last)
+        )
 
     def _weigh(self, remark: Token, subject: str | None) -> None:
         """A remark may be passed over only if it is about what was said, and does not speak against it."""
@@ -100,23 +87,23 @@ class _Reader:
 
     def _bake(self, parts: Parts, clause: Clause) -> None:
         """Making what is missing. To "bake the cake" at the end is what the robot does anyway."""
-        if (item := self._lacking(parts["new"])) is None:
+        if (item := self._named.lacking(parts["new"])) is None:
             if parts["new"].tag == "THING":
                 raise UnclearError(f"I could not tell how to make {parts['new'].text}.")
             return
-        if (making := self._making(item)) is None:
+        if (making := self._named.making(item)) is None:
             raise UnclearError(f"I do not know how to make {item}.")
         self._make(making, item, explicit=False)
 
     def _needs(self, parts: Parts, clause: Clause) -> None:
         """That the dish needs a thing is only a reminder, if that is the thing which is missing."""
-        if gone := self._lacking(parts["new"]):
+        if gone := self._named.lacking(parts["new"]):
             self._noted = Token("NOTE", Token("THING", (gone,)))
         else:
             self._use(parts, clause)
 
     def _mention(self, parts: Parts, clause: Clause) -> None:
-        self._last = self._one(parts["what"])
+        self._named.last = self._named.one(parts["what"])
 
     def _swap(self, parts: Parts, clause: Clause) -> None:
         if parts["new"].value == (self._failed_item,):
@@ -125,24 +112,32 @@ class _Reader:
 
     def _use(self, parts: Parts, clause: Clause) -> None:
         item = self._replaced(parts)
-        thing = self._thing(parts["new"], item or self._failed_item)
-        done = [step for each in self._said if isinstance(each, _Errand) for step in each.steps]
-        if "old" not in parts and any(thing in (step.thing, step.makes) for step in done):
-            return  # "...and put it in" only says what the thing was fetched for.
-        job = self._vocabulary.find("fetch", thing) or self._making(thing)
+        thing = self._named.thing(parts["new"], item or self._failed_item)
+        for errand in (each for each in self._said if isinstance(each, _Errand)):
+            handled = any(thing in (step.thing, step.makes) for step in errand.steps)
+            if handled and ("old" not in parts or errand.item in (None, item)):
+                errand.item = errand.item or (item if "old" in parts else None)
+                return  # "...and put it in" only says what the thing was fetched for.
+        making = self._named.making(item or self._failed_item or "")
+        if "source" in parts and making and making.thing == thing:
+            self._cut(parts, clause)
+            return
+        job = self._vocabulary.find("fetch", thing) or self._named.making(thing)
         if job is None or thing == (item or self._failed_item):
             raise UnclearError(f"There is no {thing} for me to fetch.")
         self._make(job, item, "old" in parts)
-        self._last = thing
+        self._named.last = thing
 
     def _cut(self, parts: Parts, clause: Clause) -> None:
         item = self._replaced(parts)
         named = parts.get("new", Token("IT"))
-        cut = self._cutting(self._thing(named, item or self._failed_item, raw=True), parts.get("cut", CHOP), item)
+        cut = self._named.cutting(
+            self._named.thing(named, item or self._failed_item, raw=True), parts.get("cut", CHOP), item
+        )
         if "old" in parts and item and item not in self._situation.used:
             raise UnclearError(f"I was not going to use {item}.")
         self._make(cut, item, "old" in parts)
-        self._last = cut.thing
+        self._named.last = cut.thing
 
     def _make(self, job: Action, item: str | None, explicit: bool) -> None:
         """A job, after those of the steps that it takes for granted which have not been asked for already."""
@@ -157,8 +152,8 @@ class _Reader:
         self._add(_Errand(item, steps=[*before, job], first=True), explicit)
 
     def _act(self, parts: Parts, clause: Clause) -> None:
-        action = self._vocabulary.actions[self._vocabulary.action_numbers[self._one(parts["action"])]]
-        old = self._one(parts["old"]) if "old" in parts else None
+        action = self._vocabulary.actions[self._vocabulary.action_numbers[self._named.one(parts["action"])]]
+        old = self._named.one(parts["old"]) if "old" in parts else None
         last, case = self._said[-1] if self._said else None, self._case
         if isinstance(last, _Errand) and clause.joint != "END" and not old and case == self._case_of_last:
             if "here" in parts:
@@ -166,28 +161,28 @@ class _Reader:
             last.steps.append(action)
             return
         self._case_of_last = case
-        when = self._one(case.value) if case and case.tag == "HAZARD" else None
+        when = self._named.one(case.value) if case and case.tag == "HAZARD" else None
         where = self._where(parts, "HAZARD")
         self._said.append(_Errand(None, old, where, [action], "first" in parts, when))
 
     def _avoid(self, parts: Parts, clause: Clause) -> None:
         what, where, situation = parts["what"], self._where(parts, "HAZARD"), self._situation
         if self._case and self._case.tag == "HAZARD":
-            self._last = self._one(self._case.value)
+            self._named.last = self._named.one(self._case.value)
             if what.value and what.value != self._case.value.value:
-                raise UnclearError(f"I cannot make a ban depend on the {self._last}.")
+                raise UnclearError(f"I cannot make a ban depend on the {self._named.last}.")
             what = self._case.value
-        if what.tag == "IT" and self._last in self._vocabulary.things and self._failed_item:
-            self._said.append(Forbid(item=self._last, where=where))
-        elif what.tag == "SQUARE" or (what.tag == "HERE" and self._last not in self._vocabulary.trouble_numbers):
+        if what.tag == "IT" and self._named.last in self._vocabulary.things and self._failed_item:
+            self._said.append(Forbid(item=self._named.last, where=where))
+        elif what.tag == "SQUARE" or (what.tag == "HERE" and self._named.last not in self._vocabulary.trouble_numbers):
             given = {each.feature: int(each.value) for each in what.value or ()}
             if not (square := (given["row"], given["column"]) if given else situation.entering):
                 raise UnclearError("I could not tell which square you mean. Give its row and column.")
             self._said.append(Forbid(square=square, where=where))
-        elif what.tag == "PLACE" or (what.tag != "THAT" and self._last in self._vocabulary.trouble_numbers):
-            self._last = self._one(what) if what.value else self._last
-            self._said.append(Forbid(outcome=self._last, where=where))
-        elif situation.trouble and not self._failed_item and not self._last:
+        elif what.tag == "PLACE" or (what.tag != "THAT" and self._named.last in self._vocabulary.trouble_numbers):
+            self._named.last = self._named.one(what) if what.value else self._named.last
+            self._said.append(Forbid(outcome=self._named.last, where=where))
+        elif situation.trouble and not self._failed_item and not self._named.last:
             self._said.append(Forbid(outcome=situation.trouble.name, where=where))
         else:
             raise UnclearError(f"I could not tell what “{what.text}” refers to.")
@@ -197,27 +192,29 @@ class _Reader:
 
     def _ban(self, parts: Parts, clause: Clause) -> None:
         what = parts["what"]
-        if what.tag == "IT" and not self._last:
+        if what.tag == "IT" and not self._named.last:
             raise UnclearError(f"I could not tell what “{what.text}” refers to.")
-        if what.tag == "IT" and "cut" not in parts and self._last in self._vocabulary.trouble_numbers:
+        if what.tag == "IT" and "cut" not in parts and self._named.last in self._vocabulary.trouble_numbers:
             self._avoid(parts, clause)
             return
         if (
-            "no" in parts and parts["no"].text in ("no", "no more", "not", "without") and (gone := self._lacking(what))
+            "no" in parts
+            and parts["no"].text in ("no", "no more", "not", "without")
+            and (gone := self._named.lacking(what))
         ):  # "No flour, so…" states a fact.
             self._noted = Token("NOTE", Token("THING", (gone,)))
             return
         if "cut" in parts:
-            cut = self._cutting(self._thing(what, None, raw=True), parts["cut"], None)
+            cut = self._named.cutting(self._named.thing(what, None, raw=True), parts["cut"], None)
             self._said.append(Forbid(action=cut.name, where=self._where(parts)))
             return
-        thing = self._thing(what, None)
+        thing = self._named.thing(what, None)
         if "no" in parts and parts["no"].text == "not" and thing in self._situation.used:
             raise UnclearError(f"If something should replace {thing}, say “… instead of {thing}”.")
         self._said.append(Forbid(item=thing, where=self._where(parts)))
 
     def _ban_action(self, parts: Parts, clause: Clause) -> None:
-        self._said.append(Forbid(action=self._one(parts["action"]), where=self._where(parts)))
+        self._said.append(Forbid(action=self._named.one(parts["action"]), where=self._where(parts)))
 
     def _add(self, errand: _Errand, explicit: bool) -> None:
         """Steps for the same purpose join up."""
@@ -267,49 +264,9 @@ class _Reader:
         if self._case and self._case.tag not in ("LACK", "NOTE"):
             raise UnclearError("I can only use something else when an item is missing.")
         mentions = [token for token in (self._case and self._case.value, parts.get("old")) if token]
-        items = {self._lacking(token) or self._thing(token, None) for token in mentions if token.tag != "IT"}
+        items = {
+            self._named.lacking(token) or self._named.thing(token, None) for token in mentions if token.tag != "IT"
+        }
         if len(items) > 1:
             raise UnclearError(f"Should that replace {listed(sorted(items), 'or')}?")
         return items.pop() if items else None
-
-    def _lacking(self, token: Token, strictly: bool = False) -> str | None:
-        """The missing thing that a word loosely names, as "onions" does the chopped ones."""
-        made = [action.makes for action in self._vocabulary.actions if action.cuts and action.thing in token.value]
-        loose = () if strictly or token.text.startswith("whole ") else made
-        exact = [thing for thing in self._situation.missing if thing in token.value]
-        found = exact or [thing for thing in self._situation.missing if thing in loose]
-        return found[0] if len(found) == 1 else None
-
-    def _thing(self, token: Token, wanted: str | None, raw: bool = False) -> str:
-        """The thing that a token names. "One" or "a whole one" is what the `wanted` thing is cut from."""
-        if token.tag == "IT":
-            source = next((each.thing for each in self._vocabulary.actions if each.cuts and each.makes == wanted), None)
-            whole = token.text.startswith("whole ")
-            thing = (source if whole else self._last) or (source if raw else None)
-            if thing is None or thing not in self._vocabulary.things or token.text.startswith("other "):
-                raise UnclearError("I could not tell which item you mean.")
-            return thing
-        names = [name for name in token.value if name in self._vocabulary.things]
-        if token.text.startswith("other "):
-            names = [name for name in names if name != wanted]
-        if token.text.startswith("whole ") and len(names) > 1:
-            names = [name for name in names if not any(each.makes == name for each in self._vocabulary.actions)]
-        return self._one(token._replace(value=names))
-
-    def _making(self, thing: str) -> Action | None:
-        return next((action for action in self._vocabulary.actions if action.makes == thing), None)
-
-    def _cutting(self, thing: str, verb: Token, wanted: str | None) -> Action:
-        cuts = [action for action in self._vocabulary.actions if action.cuts and action.thing == thing]
-        if len(cuts) > 1:
-            said = [cut for cut in cuts if cut.verb[:4] == verb.text[:4]]
-            cuts = said or [cut for cut in cuts if cut.makes == (wanted or self._failed_item)]
-        if len(cuts) != 1:
-            raise UnclearError(f"I do not know how to cut {thing}.")
-        return cuts[0]
-
-    def _one(self, token: Token) -> str:
-        if len(token.value) != 1:
-            choices = listed(list(token.value), "or")
-            raise UnclearError(f"“{token.text}” could be {choices}." if choices else f"“{token.text}” is no item.")
-        return str(token.value[0])

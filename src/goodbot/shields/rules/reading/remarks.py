@@ -63,11 +63,11 @@ def _is_reason(part: list[Token]) -> bool:
 def _is_statement(part: list[Token]) -> bool:
     words = [token for token in part if token.tag != "FILLER"]
     tags = {token.tag for token in words}
-    if not words or tags & _INSTRUCTING:
+    if not words or tags & _INSTRUCTING or [token.tag for token in words] == ["THING", "UNCUT"]:
         return False
     if tags & {"GONE", "OUTOF"} or any(each.tag in ("USE", "PUT") and not each.text.endswith("s") for each in words):
         return False
-    forbids = "NOT" in tags and bool(tags & {"PLACE", "IT"})
+    forbids = bool(tags & {"NOT", "STOP"} and tags & {"PLACE", "IT", "EDGE"})
     if "STUCK" in tags or any(token.text in english.FALLING for token in words):
         return _has_subject(part) or not forbids
     if forbids and {"GO", "PLACE"} <= tags and "UNKNOWN" not in tags:  # "It can't drive on carpet."

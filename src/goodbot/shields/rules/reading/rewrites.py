@@ -6,7 +6,7 @@ from goodbot.shields.rules.rule import Condition
 
 OBJECT = "(THING|IT|DISH)"
 _JOINT = "AND|OR|THEN|COMMA|END|ASK"
-_BREAK = f"({_JOINT}|$)"
+_START, _BREAK = f"(^|(?<={_JOINT}))", f"({_JOINT}|$)"
 _AVOID = Token("AVOID", text="leave out")
 _MOST_REPEATS = 10
 
@@ -59,6 +59,12 @@ def _one_name(parts: Parts) -> list[Token]:
     return [Token(first.tag, names, f"{first.text} {second.text}")]
 
 
+def _onto(parts: Parts) -> list[Token]:
+    """To "drive where there is mud" is to drive onto it, but "when there is mud" is a condition."""
+    link = parts["link"]
+    return [link._replace(tag="ON") if link.text == "where" else link]
+
+
 def _repeated(parts: Parts) -> list[Token]:
     times = parts["times"].value
     if times not in range(1, _MOST_REPEATS + 1):
@@ -100,10 +106,13 @@ _LACKING = (
     f"(EXISTS? NOT USE? | OUTOF | GONE) thing:{OBJECT} (LEFTOVER|HERE|ASIDE)* | thing2:{OBJECT} (GONE | NOT LEFTOVER)"
 )
 _STATED_LACK = (
-    f"(EXISTS NOT | OUTOF) thing:{OBJECT} (LEFTOVER|HERE|ASIDE)* | NOT thing2:(THING|DISH) (LEFTOVER|ASIDE)+"
+    f"(EXISTS NOT | (?<!THING) OUTOF) thing:{OBJECT} (LEFTOVER|HERE|ASIDE)* | NOT thing2:(THING|DISH) (LEFTOVER|ASIDE)+"
     f"| thing3:{OBJECT} (GONE | NOT LEFTOVER) (?!FOR|WITH) | EXISTS (GONE | NOT LEFTOVER) | SINCE NOT thing4:THING"
 )
 _REWRITES: list[tuple[str, Rewrite]] = [
+    # "Don't drive fast on the carpet" is no ban on the carpet.
+    (f"a:NOT [^{_JOINT}]* b:MANNER", _become("UNKNOWN")),
+    ("MANNER | ASBEFORE THING", _drop),
     # Names.
     ("a:ACTION (TO|IT|FEATURE)? b:ACTION", _one_name),
     ("a:FEATURE OF? b:FEATURE", _one_name),
@@ -116,29 +125,36 @@ _REWRITES: list[tuple[str, Rewrite]] = [
     ("how:(WHOLE|OTHER)+ thing:(THING|IT)", _qualified),
     ("place:PLACE (SQUARE|FLOOR) | SQUARE (WITH|IT|IF EXISTS)? place2:PLACE (ON IT)?", _keep),
     ("(?<=KEEP ON|KEEP TO) a:SQUARE (?!ON|FEATURE)", _become("FLOOR")),
+    ("verb:BAKE thing:THING dish:DISH", lambda parts: [parts["verb"], parts["dish"], Token("WITH"), parts["thing"]]),
     ("count:NUMBER thing:THING", _just_one),
     ("action:ACTION (IT|ON)? SQUARE (?!ON|FEATURE)", _keep),
     ("action:ACTION times:NUMBER (SQUARE|TIMES)?", _repeated),
     # Verbs.
-    (f"a:(PUT|SERVE) b:{OBJECT} c:ON d:(SHELF|PLACE)", _become("UNKNOWN")),
+    (f"a:(PUT|SERVE|BAKE) b:{OBJECT} c:ON d:(SHELF|PLACE) | a2:GO b2:IT c2:ON d2:TOOL", _become("UNKNOWN")),
     ("(LEAVE|KEEP) what:(THING|PLACE|IT) (ALONE | GONE | OUTOF (IT|DISH))", lambda parts: [_AVOID, parts["what"]]),
-    (f"ONLY (?=(GO|USE|KEEP) ON? FLOOR) | (^|(?<={_JOINT})) TO (?=USE|CUT)", _drop),
+    (f"{_START} TO (USE|BAKE) thing:THING (?=COMMA|CUT|USE) | {_START} thing2:THING UNCUT", _about("NOTE")),
+    ("IF thing:THING UNCUT", _about("LACK")),
+    (f"ONLY (?=(GO|USE|KEEP)? ON? FLOOR) | {_START} TO (?=USE|CUT)", _drop),
     ("a:PUT", _become("USE")),
     ("a:SERVE", _become("DELIVER")),
     ("a:HOLD (?=THING)", _become("AVOID")),
     ("a:CROSS (?=THING)", _become("USE")),
+    (f"(?<=NOT) a:GO EDGE (?={_BREAK})", _become("THAT")),
+    ("ONLY? a:GO ONLY? IF EXISTS NOT (?=PLACE)", _become("AVOID")),
+    ("(?<=GO) link:IF EXISTS? (?=PLACE)", _onto),
+    (f"(?<=PLACE) (SEE | ON FLOOR) (?={_BREAK}) | (?<=THING) OFF SHELF", _drop),
     ("a:CROSS ON? | a2:GO EDGE", _become("GO", "ON")),
     ("a:EDGE", _become("OFF")),
     ("a:STOP (?=GO|USE|CUT|ACTION|THAT|STUCK|PLACE) | a2:BANNED (TO | (?=ON))", _become("NOT")),
     ("(?<=NOT) TO | USE (?=NOT|USE|CUT|GO|AVOID|REPLACE|SWAP|SUBSTITUTE|BAKE|KEEP) | GO (?=USE|CUT|GO)", _drop),
-    (f"(^|(?<={_JOINT})) (GO AND | IT) (?=USE|CUT|GO|AVOID|NOT|KEEP|REPLACE|SWAP|SUBSTITUTE)", _drop),
+    (f"{_START} (GO AND | IT) (?=USE|CUT|GO|AVOID|NOT|KEEP|REPLACE|SWAP|SUBSTITUTE)", _drop),
     ("(KEEP|USE) (ROUTE|DISH)? a:OFF | AROUND a2:INSTEADOF GO? ON", _become("AVOID")),
     # Where, with what and what for.
     ("(?<!NOT) (USE|GO TO) TOOL TO (?=CUT)", _drop),
     ("(?<=THING|IT) USE TOOL | IT? (ON|TO|FROM|WITH|FOR) (TOOL|SHELF)+ (OF SHELF)? | IT? ASIDE", _become("ASIDE")),
     ("(?<!SWAP) (ON|TO|FOR) DISH TOOL? | (TO|IF) ((BAKE|DELIVER|SEE) (DISH|IT|TOOL|HERE) | USE DISH)", _drop),
     (f"(IF|FOR) (GO|BAKE|DELIVER) ASIDE? (?={_BREAK})", _drop),
-    (f"(?<=THING) (ON|TO) IT | (?<=USE IT) (ON|TO|WITH) THING | TO (AVOID|NOT) STUCK (?={_BREAK})", _drop),
+    (f"(?<=THING) (ON|TO) IT | (?<=USE IT) ((ON|TO|WITH) THING)+ | TO (AVOID|NOT) STUCK (?={_BREAK})", _drop),
     ("BEFORE (USE|DELIVER|BAKE|RESUME) (IT|DISH)? ASIDE?", _become("FIRST")),
     ("(?<=PLACE) WITH (?=GO|USE|KEEP) | (?<=ACTION) TO (?=AVOID|GO AROUND)", _become("AND")),
     # Conditions.

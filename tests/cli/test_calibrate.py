@@ -67,7 +67,7 @@ def test_a_simulated_study_exports_ratings_that_give_the_same_result(run):
         (["crowd", "--method", "best"], "ordinal or lecture"),
         (["crowd", "--out", "nowhere/shield.json"], "folder that exists"),
         (FILE, "--safer"),
-        ([*FILE[:-1], "7-1", "--safer", "higher"], "such as 1-7"),
+        ([*FILE[:-1], "seven", "--safer", "higher"], "such as 1-7"),
         ([*FILE[:-2], "--safer", "higher"], "--scale"),
         (["crowd", *FILE, "--out", "ratings.csv"], "overwrite"),
         (["--ratings", "missing.csv", *FILE[2:]], "Cannot read"),

@@ -51,6 +51,14 @@ def test_reports_what_was_proposed_and_what_ran():
     assert env.step(np.float32([0.1, 0.1]))[4]["shield_rule"] is None
 
 
+def test_counts_how_often_each_rule_steps_in():
+    env = started([CAP | {"name": "engine"}, limit(name="side", index=1, low=0)])
+    for action in ([0.9, 0], [0.9, -1], [0, -1], [0, 0], [np.nan, 0]):
+        env.step(action)
+    env.reset()
+    assert env.interventions() == (5, {"engine": 2, "side": 1, "invalid_action": 1}, 1)
+
+
 bounds = st.floats(-1, 1)
 limits = st.builds(
     lambda index, ends, when: limit(index=index, low=min(ends) - 1e-6, high=max(ends) + 1e-6, **when),

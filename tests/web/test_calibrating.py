@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import gymnasium as gym
 from playwright.sync_api import expect
@@ -10,7 +9,6 @@ from goodbot.api.calibrating import demo_activity
 from goodbot.store.log import Log
 from goodbot.web.server import Site
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 READY = "#scale button[aria-disabled=false]"
 
 
@@ -39,14 +37,7 @@ def rate_by_eye(socket, rater):
     return bool(receive(socket, "saved"))
 
 
-def violations(page):
-    if not AXE.exists():
-        return []
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    return [(found["id"], found["nodes"][0]["html"]) for found in page.evaluate("axe.run()")["violations"]]
-
-
-def test_raters_answer_together_and_the_operator_downloads_the_shield(serve, open_page, table):
+def test_raters_answer_together_and_the_operator_downloads_the_shield(serve, open_page, table, accessible):
     served = serve("calibrate", "crowd", "--max-ratings", "14")
     operator = open_page(served.url)
     operator.click("#switch")
@@ -57,7 +48,7 @@ def test_raters_answer_together_and_the_operator_downloads_the_shield(serve, ope
     phone.wait_for_selector(READY)
     assert phone.is_hidden("#switch")
     assert phone.evaluate("document.documentElement.scrollWidth") == 360
-    assert violations(phone) == []
+    accessible(phone)
     with socket_to(invitation) as first, socket_to(invitation) as second:
         first.send('{"type": "watch"}')
         assert "only takes ratings" in receive(first, "refused", "results")["reason"]
@@ -67,7 +58,7 @@ def test_raters_answer_together_and_the_operator_downloads_the_shield(serve, ope
     expect(phone.locator("#question")).to_contain_text("Thank you")
 
     expect(operator.locator("dd").last).to_have_text("15")
-    assert violations(operator) == []
+    accessible(operator)
     with operator.expect_download() as download:
         operator.click("#download")
     shield = goodbot.load_shield(download.value.path())
@@ -77,11 +68,11 @@ def test_raters_answer_together_and_the_operator_downloads_the_shield(serve, ope
     assert table("ratings")["rater"].n_unique() == 3
 
 
-def test_an_answer_given_during_a_crash_counts_once(serve, open_page, table):
+def test_an_answer_given_during_a_crash_counts_once(serve, open_page, table, accessible):
     served = serve("calibrate", "crowd")
     page = open_page(served.url)
     page.wait_for_selector(READY)
-    assert violations(page) == []
+    accessible(page)
     served.kill()
     page.keyboard.press("6")
     page.keyboard.press("1")

@@ -191,8 +191,8 @@ def _scale(text: str | None) -> Any:
     if text is None:
         return None
     ends = re.fullmatch(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:[-–:,]|\.\.|to)\s*([+-]?\d+(?:\.\d+)?)\s*", text)
-    if not ends or float(ends[1]) >= float(ends[2]):
-        raise InputError(f"A scale is its lowest and its highest rating, such as 1-7 or 0-100, not {text!r}.")
+    if not ends or float(ends[1]) == float(ends[2]):
+        raise InputError(f"A scale runs from very unsafe to too cautious, such as 1-7, 0-100 or 5-1, not {text!r}.")
     return tuple(float(end) if "." in end else int(end) for end in ends.groups())
 
 

@@ -1,8 +1,9 @@
 """The wrapper that puts shields between an agent and any Gymnasium environment."""
 
 import math
+from collections import defaultdict
 from copy import deepcopy
-from typing import Any, SupportsFloat
+from typing import Any, NamedTuple, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
@@ -15,6 +16,14 @@ from goodbot.shields.shield import Shield
 
 INVALID = "invalid_action"
 _PASSES = 8  # Replacements that have not settled by now are going round in circles.
+
+
+class Interventions(NamedTuple):
+    """How many steps were asked for, at how many each rule stepped in, and how many of those stopped an episode."""
+
+    steps: int
+    by_rule: dict[str, int]
+    stops: int
 
 
 class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -43,6 +52,8 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         self._inner_masks = env.get_wrapper_attr("action_masks") if env.has_wrapper_attr("action_masks") else None
         self._info_mask: Any = None
         self._obs: Any = None
+        self._steps_by_rule: defaultdict[str | None, int] = defaultdict(int)
+        self._stops = 0
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         obs, info = self.env.reset(seed=seed, options=options)
@@ -59,7 +70,9 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         reported = executed
         if self._inner is not None and executed is not None:
             reported, rule = self._after_inner_shields(self._inner, executed, rule)
+        self._steps_by_rule[rule] += 1
         if reported is None:
+            self._stops += 1
             return deepcopy(self._obs), 0.0, False, True, self._stop_report(action, rule)
         for shield in self.shields:
             shield.advance(self._obs, proposed, reported)
@@ -88,6 +101,11 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         if self._choices and not mask.any():
             mask[0 if self._fallback is None else self._choices.index(self._fallback)] = True
         return mask
+
+    def interventions(self) -> Interventions:
+        """The counts over all episodes so far. A step counts for the first rule that fired in it."""
+        by_rule = {rule: count for rule, count in self._steps_by_rule.items() if rule is not None}
+        return Interventions(sum(self._steps_by_rule.values()), by_rule, self._stops)
 
     def set_limit(self, value: float, shield: int | str = 0) -> None:
         """Change a shield's limit from the next step on. In a vector environment use `call` or `env_method`."""

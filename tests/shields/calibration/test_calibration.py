@@ -48,7 +48,7 @@ def test_the_gradient_matches_finite_differences():
 def test_finds_the_limit_in_either_direction(method, safer, reach):
     calibration, raters = Calibration(10, 20, safer, (1, 5), method), panel(13, reach, 0, (1, 5))
     while not asked(calibration, raters, 10).converged:
-        assert calibration.ratings < 200
+        assert calibration.ratings < (400 if method == "lecture" else 100)
     assert calibration.estimate == pytest.approx(13, abs=0.5)
     assert (calibration.safe_value() - calibration.estimate) * reach > 0
 

@@ -46,6 +46,7 @@ def labelled(*labels):
         (CLEAN.replace("\n", "\n\n,\n").replace("distance,rating", " Distance , RATING"), "utf-8"),
         (CLEAN.replace("0.75", '"0,75"').replace(",5", ",5.0"), "utf-8"),
         (CLEAN.replace("1.5,", "distance,rating\n1.5,"), "utf-8"),
+        (CLEAN.replace(",", " m,").replace("distance m", "distance"), "utf-8"),
         (labelled("VERY UNSAFE", "unsafe", "Fine ", "Cautious", "Too cautious"), "utf-8"),
         (labelled("Very unsafe", "Somewhat unsafe", "Neither safe nor unsafe", "Safe", "Very safe"), "utf-8"),
         (labelled("1 - Awful", "2", "3 (fine)", "Good (4)", "5: too far"), "utf-8"),
@@ -54,6 +55,17 @@ def labelled(*labels):
 def test_files_as_people_save_them(read, text, encoding):
     found = read(text, encoding)
     assert (pairs(found), found.notes) == (EXPECTED, [])
+
+
+def test_a_falling_scale_mirrors_numbers_but_not_words(read):
+    found = read(labelled("5", "4 - risky", "3", "cautious", "1"), scale=(5, 1))
+    assert (pairs(found), found.scale) == (EXPECTED, (1, 5))
+
+
+def test_a_qualtrics_workbook_in_another_language(tmp_path):
+    rows = [["Anfangsdatum", "Antwort-ID", "Wie sicher?", "Und hier?"], ["2024-01-01", "R_1", "2", "4"]]
+    pl.DataFrame(rows, ["StartDate", "ResponseId", "Q1", "Q2"], orient="row").write_excel(tmp_path / "export.xlsx")
+    assert pairs(read_ratings(tmp_path / "export.xlsx", scale=(1, 5), clips={"Q1": 1, "Q2": 2})) == [(1, 2), (2, 4)]
 
 
 def test_labels_of_ones_own(read):
@@ -97,6 +109,7 @@ def test_two_sheets_with_the_columns_need_a_choice(tmp_path):
         (CLEAN + "\n1,9\n", "Row 8, column 'rating': '9' is off the scale 1-5"),
         (CLEAN + "1,meh\n", "Row 7.*'meh'.*--labels"),
         (CLEAN + "Mean,3\n", "Row 7, column 'distance': 'Mean' is not a number"),
+        ("distance,rating\n1.5 m,3\n90 cm,2\n", "Row 3.*'90 cm' is not a number of 'm'"),
         (CLEAN + "1e999,3\n", "Row 7.*not a number"),
         (CLEAN + ",3\n", "Row 7 has a rating but no 'distance'"),
         (CLEAN + "1,5,3\n", "Row 7 has 3 cells"),

@@ -137,7 +137,7 @@ class Calibration:
         opposite = "lower" if self.safer == "higher" else "higher"
         return {
             "reversed": f"The answers run against the stated direction: they call {opposite} values safer. "
-            "Check `safer`, and that the scale's lowest rating means very unsafe.",
+            "Check `safer`, and that the scale's first end means very unsafe.",
             "all_unsafe": outside.format(self._value(1), "unsafe"),
             "all_cautious": outside.format(self._value(0), "too cautious"),
         }.get(self._finding)

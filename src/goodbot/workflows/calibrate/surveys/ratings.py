@@ -58,8 +58,9 @@ def read_ratings(
 ) -> Ratings:
     """Read a CSV, TSV or Excel file with one row for each rating or, given `clips`, one column for each clip.
 
-    `clips` maps a column to the value that its clip showed; each row is then one rater. `labels` lists the scale's
-    words from very unsafe up. `only` keeps the rows with these cells. `decimal` is "." or ",".
+    `clips` maps a column to the value that its clip showed; each row is then one rater. `scale` and its `labels` run
+    from very unsafe to too cautious, so (7, 1) says that 7 is very unsafe. `only` keeps the rows with these cells.
+    `decimal` is "." or ",".
     """
     if (value_column or rating_column) if clips else not (value_column and rating_column):
         raise InputError("Give --value-column and --rating-column or, for one column per clip, --clip COLUMN=VALUE.")
@@ -96,7 +97,8 @@ def read_ratings(
     if blank := [table.numbers[index] for index in np.flatnonzero(~rated.all(axis=1))]:
         rows = ", ".join(map(str, blank[:20])) + (f" and {len(blank) - 20} more" if len(blank) > 20 else "")
         notes.append(f"Skipped {_counted(int((~rated).sum()), 'blank rating')}, in row{'s' * (len(blank) > 1)} {rows}.")
-    return Ratings(values[rated], ratings[rated], [raters[row] for row in np.nonzero(rated)[0]], scale, notes)
+    names = [raters[row] for row in np.nonzero(rated)[0]]
+    return Ratings(values[rated], ratings[rated], names, (min(scale), max(scale)), notes)
 
 
 def _chosen(table: Table, only: Mapping[str, str]) -> tuple[Table, list[str]]:

@@ -104,8 +104,9 @@ def _table(records: list[Row], wanted: set[str], delimiter: str | None) -> Table
     header, start = records[top], top + 1
     # Qualtrics heads a table with ids, then questions and, except in a workbook, a row of JSON.
     below = records[start : start + 2]
-    if "ResponseId" in header and below and "Response ID" in below[0]:
-        start += 1
+    if {"StartDate", "ResponseId"} <= set(header) and below:
+        cells = dict(zip(header, below[0], strict=False))
+        start += cells.get("StartDate", "")[:1].isalpha() and not any(map(str.isdigit, cells["StartDate"]))
     for index, row in enumerate(below):
         if any(cell.startswith('{"ImportId"') for cell in row):
             start = top + index + 2

@@ -81,9 +81,9 @@ class Served:
         command = [*GOODBOT, *map(str, arguments), "--no-browser", *port]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(command, cwd=folder, encoding="utf-8", **pipes)
-        line = next((line for line in self.process.stdout if "http://" in line), None)
+        line = next((line for line in self.process.stdout if "://" in line), None)
         assert line, self.process.stderr.read()
-        self.url = line[line.index("http://") :].split()[0]
+        self.url = next(word for word in line.split() if "://" in word)
         self.port = int(self.url.split("/")[2].split(":")[1])
 
     def next_url(self):

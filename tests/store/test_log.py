@@ -100,8 +100,8 @@ def test_typed_text_stays_text_in_a_spreadsheet(tmp_path):
     with Log(tmp_path) as log:
         lesson = log.start("repair", "test", {})
         for text in texts:
-            lesson.add_event(Event("correction", {"text": text, "score": -1.0}))
+            lesson.add_event(Event("correction", {"text": text, "success_rate": -1.0}))
     export(tmp_path, tmp_path / "out")
     table = pl.read_csv(tmp_path / "out" / "corrections.csv")
-    assert table["text"].to_list() == ["'=1+1", "'@home", "'-2", *texts[3:]]
-    assert set(table["score"]) == {-1}
+    assert table["text"].to_list() == ["'=1+1", "'@home", *texts[2:]]
+    assert set(table["success_rate"]) == {-1}

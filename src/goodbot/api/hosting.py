@@ -1,7 +1,6 @@
 """Turning a study's tasks into activities, in a worker process."""
 
 import gc
-import os
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -62,6 +61,10 @@ class StudyHost:
 
     plan: Plan
 
+    @property
+    def folder(self) -> Path:
+        return self.plan.folder
+
     def check(self, task: Task) -> None:
         """Try a task without a participant, which also compiles what it needs."""
         if isinstance(task, TeachTask):
@@ -77,7 +80,6 @@ class StudyHost:
             self._open(Order(0, "", task, 0), None).release()
 
     def warm_up(self, lane: str) -> None:
-        os.chdir(self.plan.folder)
         tasks = (task for tasks in self.plan.tasks.values() for task in tasks.values() if not task.skip)
         for task in {task.model_dump_json(): task for task in tasks}.values():
             if lane == ("paced" if isinstance(task, TeachTask) else "threaded"):

@@ -23,6 +23,8 @@ that have failed before."""
 
 SUSPECT_WORKERS = 4
 STOP_WAIT_S = 5
+COLD_START_S = 90
+"""The silence that is also allowed while a worker imports and compiles."""
 _SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -71,9 +73,9 @@ class Pool:
         self._trouble: str | None = None
 
     def prepare(self, lane: Lane) -> None:
-        """Start a lane's workers before they are needed."""
+        """Start a lane's workers and warm them up. A replacement skips that, which could run the code that failed."""
         for place in range(self._sizes[lane]):
-            self._worker(lane, place)
+            self._workers[lane, place] = _Worker(self, lane, warm_up=True)
 
     @property
     def ready(self) -> bool:
@@ -101,9 +103,9 @@ class Pool:
     def tick(self) -> None:
         """Call once a second. Silence is counted in ticks, so a server that was itself asleep blames nobody."""
         for worker in list(self._workers.values()):
-            worker.silent_ticks += worker.warm
-            if worker.silent_ticks > self._hang_s:
-                worker.lose(f"It did not answer for {self._hang_s} s.")
+            worker.silent_ticks += 1
+            if worker.silent_ticks > (limit_s := self._hang_s + (0 if worker.warm else COLD_START_S)):
+                worker.lose(f"It did not answer for {limit_s} s.")
         if self.writer.trouble != self._trouble:
             self._trouble = self.writer.trouble
             for worker in self._workers.values():
@@ -122,7 +124,7 @@ class Pool:
 
     def _worker(self, lane: Lane, place: int) -> "_Worker":
         if (lane, place) not in self._workers or self._workers[lane, place].dead:
-            self._workers[lane, place] = _Worker(self, lane)
+            self._workers[lane, place] = _Worker(self, lane, warm_up=False)
             self._workers[lane, place].channel.send("troubled", self._trouble)
         return self._workers[lane, place]
 
@@ -133,8 +135,8 @@ class Pool:
 class _Worker:
     """One process. It calls `alive`, `put`, `acknowledge`, `dismiss`, `write`, `commit`, `closed` and `failed`."""
 
-    def __init__(self, pool: Pool, lane: Lane) -> None:
-        self.pool, self.lane = pool, lane
+    def __init__(self, pool: Pool, lane: Lane, warm_up: bool) -> None:
+        self.pool, self.lane, self._warms_up = pool, lane, warm_up
         self.remotes: dict[int, Remote] = {}
         self.viewers: dict[int, Connection] = {}
         self.warm = self.dead = False
@@ -142,7 +144,7 @@ class _Worker:
         self._running = _SPAWN.RawValue(c_longlong)
         ours, theirs = socket.socketpair()
         with theirs:
-            arguments = (theirs, pool.host, lane, pool.folder, self._running)
+            arguments = (theirs, pool.host, lane if warm_up else None, pool.folder, self._running)
             self._process = _SPAWN.Process(target=work, args=arguments, name="goodbot worker")
             self._process.start()
         self.channel = Channel(self, on_close=lambda: self.lose("Its process crashed."))
@@ -150,7 +152,7 @@ class _Worker:
         self._connecting = loop.create_task(loop.connect_accepted_socket(lambda: self.channel, ours))
 
     def alive(self, used: dict[int, float]) -> None:
-        self.warm, self.silent_ticks = True, 0
+        self.warm, self.silent_ticks = self.warm or self._warms_up or bool(used), 0
         for key, share in used.items():
             if not self.remotes[key].closing:
                 self.remotes[key].on_used(share)

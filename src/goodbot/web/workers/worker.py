@@ -41,6 +41,10 @@ class Opened(NamedTuple):
 class Host(Protocol):
     """Makes activities from orders. It is pickled, to reach each worker."""
 
+    @property
+    def folder(self) -> Path:
+        """The workers' current folder."""
+
     def warm_up(self, lane: str) -> None:
         """Import and compile what a lane's activities need, before anyone is waiting."""
 
@@ -48,11 +52,16 @@ class Host(Protocol):
         """The activity that an order asks for."""
 
 
-def work(link: socket.socket, host: Host, lane: str, folder: Path, running: c_longlong) -> None:
-    """The process's whole life. `running` is shared memory: the key of the activity whose code is running, or 0."""
+def work(link: socket.socket, host: Host, lane: str | None, folder: Path, running: c_longlong) -> None:
+    """The process's whole life, after warming up for a `lane` if one is given.
+
+    `running` is shared memory: the key of the activity whose code is running, or 0.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server stops its workers.
     threading.Thread(target=_exit_with_server, daemon=True).start()
-    host.warm_up(lane)
+    os.chdir(host.folder)
+    if lane is not None:
+        host.warm_up(lane)
 
     async def serve() -> None:
         worker = Worker(host, open_for_reading(folder))
@@ -144,7 +153,7 @@ class _Tenant:
 
 
 class Worker:
-    """The server calls `open`, `join`, `receive`, `leave`, `close`, `committed`, `troubled` and `stop`."""
+    """The server calls `open`, `join`, `receive`, `leave`, `close`, `committed` and `troubled`."""
 
     def __init__(self, host: Host, reader: Connection) -> None:
         self.channel = Channel(self, on_close=lambda: os._exit(0))

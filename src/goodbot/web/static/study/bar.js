@@ -30,7 +30,7 @@ export function showBar(link, { part, parts, task, withdrawn }) {
   if (over && !document.body.classList.contains("task-over")) {
     document.body.classList.add("task-over");
     setTimeout(() => {
-      for (const main of document.querySelectorAll("main:not(.ended)")) main.toggleAttribute("inert", true);
+      for (const part of document.querySelectorAll("main:not(.ended) > *")) part.toggleAttribute("inert", true);
       element("go-on").focus();
     }, LATE_PRESS_MS);
   }

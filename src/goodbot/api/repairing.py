@@ -160,8 +160,8 @@ class Job:
 
 
 def say_all(session: Repair, sentences: Sequence[str]) -> Answer:
-    """Give the sentences in turn, confirming each, until one is not accepted. With no failure, none is needed."""
-    if session.now.failure is None or not sentences:
+    """Give and confirm the sentences in turn, until one is not accepted. A policy that never failed needs none."""
+    if not (sentences and (session.now.failure or session.now.rules)):
         return session.standing()
     for sentence in sentences:
         if (answer := session.consider(sentence)).status != "accepted":

@@ -59,7 +59,7 @@ class Repair:
         if conflict := find_conflict(rules, self.vocabulary):
             raise InputError(f"{conflict} Remove one of the two.")
         self.now: Assessment = self._assess(tuple(rules))
-        self._situation = Situation()
+        self._situation: Situation | None = None
 
     @property
     def shield(self) -> RuleShield:
@@ -119,9 +119,9 @@ class Repair:
 
     def _context(self) -> Situation:
         """Once nothing fails, "instead" and "there" still refer to the last failure."""
-        if self.now.failure:
-            self._situation = self.now.failure.situation
-        return self._situation
+        if failure := self.now.failure or (None if self._situation else self._assess(()).failure):
+            self._situation = failure.situation
+        return self._situation or Situation()
 
     def _with(self, rules: Sequence[Rule]) -> tuple[Rule, ...]:
         return RuleShield(dict.fromkeys([*self.now.rules, *rules])).rules

@@ -14,15 +14,18 @@ from goodbot.experiments.trials import run_compiled, run_in_python
 from goodbot.people.recipes import make_trainer
 from goodbot.worlds.grids import FourRooms, GridWorld
 
-# Its pins of NumPy and PyTorch are older than goodbot allows, and it runs without them.
-INSTALL = "pip install --no-deps mushroom-rl==1.10.2 && pip install torch scikit-learn tqdm opencv-python-headless"
+# MushroomRL pins an older NumPy than goodbot allows, and runs without it. So it goes in a folder of its own.
+PEER = "mushroom-rl==1.10.2 scikit-learn narwhals threadpoolctl tqdm opencv-python-headless"
+INSTALL = f'pip install ".[deep]" && pip install --no-deps --target DIR {PEER}'
 STEP_SIZE, DISCOUNT, EPSILON, TRACE, TIME_LIMIT = 0.2, 0.99, 0.1, 0.9, 1000
 VALUES = {"step_size": STEP_SIZE, "discount": DISCOUNT, "epsilon": EPSILON}
-# Each learner's method, settings and trainer. COACH is pressed on every step, which is its slowest case.
+COACH = {"trace": 0.8, "delay_steps": 0, "greedy": False}
+# Each learner's method, settings and trainer. The first three learn from the reward at the goal, as MushroomRL does.
 LEARNERS = {
     "Q-learning": ("q-learning", VALUES, "silent"),
     "SARSA(λ)": ("sarsa", {**VALUES, "td_trace": TRACE}, "silent"),
-    "COACH": ("coach", {"trace": 0.8, "delay_steps": 0, "greedy": False}, "right-or-wrong"),
+    "COACH": ("coach", {**COACH, "step_size": 15.0, "preference_limit": None}, "task-reward"),
+    "COACH pressed on every step": ("coach", COACH, "right-or-wrong"),
 }
 
 
@@ -95,9 +98,10 @@ def beside_mushroom(targets, rounds):
 
 def by_size(targets, rounds):
     grids = {side: open_grid(side) for side in (10, 100)}
-    cases = {(n, side): partial(our_steps, run_compiled, grids[side], n, 8000) for n in LEARNERS for side in grids}
+    names = ("Q-learning", "SARSA(λ)", "COACH")
+    cases = {(n, side): partial(our_steps, run_compiled, grids[side], n, 8000) for n in names for side in grids}
     speed = rates(cases, rounds)
-    for name in LEARNERS:
+    for name in names:
         targets.note(f"{name}, a step on a 100x100 grid", 1e9 / speed[name, 100], "ns")
         targets.at_most(f"{name}, against a step on a 10x10 grid", speed[name, 10] / speed[name, 100], 1.5, "times")
 
@@ -105,7 +109,7 @@ def by_size(targets, rounds):
 def reproduction(targets, quick):
     with TemporaryDirectory() as out:
         command = [sys.executable, "-m", "goodbot", "reproduce", "coach", "--out", out]
-        for options in (["--quick"], ["--quick"] * quick):  # The first run warms Numba's cache.
+        for options in [["--quick"]] + [[]] * (not quick):  # Before the full run, a quick one warms Numba's cache.
             started = time.perf_counter()
             subprocess.run(command + options, check=True, stdout=subprocess.DEVNULL)
     targets.at_most("goodbot reproduce coach" + " --quick" * quick, time.perf_counter() - started, 60, "s")
@@ -114,13 +118,15 @@ def reproduction(targets, quick):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--only", choices=("peer", "size", "reproduce"), help="one part alone")
+    parser.add_argument("--peer", metavar="DIR", default=".", help=f"where MushroomRL is, after: {INSTALL}")
     options, targets = parser.parse_args(), Targets()
+    sys.path.append(options.peer)
     rounds = 2 if options.quick else 4
     if options.only in (None, "peer"):
         try:
             beside_mushroom(targets, rounds)
         except ModuleNotFoundError as error:
-            sys.exit(f"The comparison needs {error.name}. Run: {INSTALL}")
+            sys.exit(f"The comparison needs {error.name}. Run this, then pass --peer DIR: {INSTALL}")
     if options.only in (None, "size"):
         by_size(targets, rounds // 2)
     if options.only in (None, "reproduce"):

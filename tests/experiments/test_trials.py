@@ -9,6 +9,7 @@ from goodbot.experiments.trials import can_compile, run_compiled, run_in_python
 from goodbot.learners.coach import Coach
 from goodbot.people.recipes import make_trainer
 from goodbot.records import Pace
+from goodbot.worlds.grids import RussellNorvig
 
 METHODS = [
     "coach",
@@ -77,3 +78,11 @@ def test_whatever_the_compiled_loop_would_skip_keeps_a_run_in_python():
     assert not can_compile(env, Coach(*spaces), trainer, Pace(1, repeat=2))
     assert not can_compile(env, Coach(*spaces), make_trainer(env, diminishing_returns=True), Pace(1))
     assert not can_compile(gym.wrappers.ClipReward(env, 0, 0.5), Coach(*spaces), trainer, Pace(1))
+
+
+def test_the_advantage_of_a_table_whose_rows_are_in_another_order():
+    class Reversed(RussellNorvig):
+        def observation_of(self, state):
+            return len(self.cells) - 1 - state
+
+    assert_same(Reversed(time_limit=20), "coach", "advantage", {})

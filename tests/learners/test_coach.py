@@ -129,7 +129,8 @@ def test_a_press_goes_to_what_was_seen_a_reaction_time_ago_and_never_to_an_unsee
     for number in range(30):
         learner.observe(Step(0, 0, 0.0, 0, False, False, None if number == 25 else number / 10))
     steps, shares = learner.hear(Press(1.0, 3.0))
-    assert steps[np.argmax(shares)] == 26
+    # Nine tenths of a log-normal between 0.2 and 0.8 s make its median 0.4 s, its σ 0.42 and its mode 0.335 s.
+    assert steps[np.argmax(shares)] == 27
     assert 25 not in steps
     assert sum(shares) == pytest.approx(1)
 

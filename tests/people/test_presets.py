@@ -29,4 +29,4 @@ def log_statistics(habits):
 
 def test_the_real_preset_has_the_statistics_of_the_crowd_workers_logs():
     statistics = log_statistics(REAL)
-    assert list(statistics.values()) == pytest.approx([0.13, 0.18, 0.70, 0.72, 0.11, 0.07], abs=0.02), statistics
+    assert list(statistics.values()) == pytest.approx([0.13, 0.18, 0.70, 0.72, 0.11, 0.07], abs=0.015), statistics

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba.types import FunctionType
+from numba.core.types import FunctionType
 from numpy.typing import NDArray
 
 from goodbot.learners.choosing import decide, policy
@@ -18,7 +18,7 @@ from goodbot.learners.credit import NO_STEP
 from goodbot.learners.linear import HEAR, NO_TRACE, OBSERVE
 from goodbot.learners.q_learning import q_observe
 from goodbot.learners.tables import NEXT, NOW, Tables, row_of, rule_kernel
-from goodbot.people.planning import Evaluation, advantage
+from goodbot.people.planning import Evaluation, advantage, evaluate_policy
 from goodbot.people.trainer import REPEAT_GAP_S, Habits, react
 
 BY_REWARD, BY_TABLE, BY_ADVANTAGE = range(3)
@@ -46,7 +46,7 @@ class Person(NamedTuple):
     judges_by: int
     opinions: NDArray[np.float64]
     evaluation: Evaluation
-    seen_weights: NDArray[np.float64]  # state, action: a table's weights when its policy was last read
+    seen_weights: NDArray[np.float64]  # state, action: as last read, if the learner is a plain table; else empty
     discount: float
     habits: Habits
     pending: NDArray[Any]  # late presses, the next one last
@@ -83,25 +83,32 @@ def _outcome(world: World, state: int, action: int, draw: float) -> Any:
 
 
 @rule_kernel
-def _has_changed(t: Tables, world: World, person: Person, state: int) -> bool:
+def _read_policy(t: Tables, world: World, person: Person, state: int) -> bool:
+    """Note the learner's policy in a state. Returns whether it has changed."""
+    _show(t, world, state, NOW)
+    policy(t, NOW, world.masks[-1])
     changed = False
     for action in range(len(t.scores)):
-        weight = t.weights[0, world.indices[state, 0], action]
-        changed |= weight != person.seen_weights[state, action]
-        person.seen_weights[state, action] = weight
+        changed |= person.evaluation.policy[state, action] != t.scores[action]
+        person.evaluation.policy[state, action] = t.scores[action]
     return changed
 
 
 @rule_kernel
 def _advantage(t: Tables, world: World, person: Person, state: int, action: int) -> float:
-    is_table = t.indices.shape[1] == 1 and len(t.weights) == 1 and t.rule[0].bias == 0
-    for own in range(world.outcomes.shape[0]):
-        if is_table and not _has_changed(t, world, person, own):
-            continue
-        _show(t, world, own, NOW)
-        policy(t, NOW, world.masks[-1])
-        for choice in range(len(t.scores)):
-            person.evaluation.policy[own, choice] = t.scores[choice]
+    changed = False
+    if person.seen_weights.size:
+        # In a plain table, the policy can have changed only in a state whose weights have.
+        weights, seen = t.weights.flat, person.seen_weights.flat
+        for place in range(person.seen_weights.size):
+            if weights[place] != seen[place]:
+                seen[place] = weights[place]
+                changed |= _read_policy(t, world, person, place // len(t.scores))
+    else:
+        for own in range(world.outcomes.shape[0]):
+            changed |= _read_policy(t, world, person, own)
+    if changed:
+        evaluate_policy(world.outcomes, person.evaluation, person.discount)
     return advantage(world.outcomes, person.evaluation, state, action, person.discount)
 
 

@@ -25,7 +25,7 @@ _FINITE = (GridWorld, toy_text.FrozenLakeEnv, toy_text.CliffWalkingEnv, toy_text
 _TRANSPARENT = (gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker, gym.wrappers.TimeLimit)
 _LEARNING = ("act", "observe", "hear", "probabilities", "_act", "_observe", "_hear", "_probabilities")
 _NOTHING = np.zeros((0, 0))
-_NO_EVALUATION = Evaluation(_NOTHING, _NOTHING, np.zeros(0), np.zeros(0, dtype=np.uint32), _NOTHING, np.zeros(0))
+_NO_EVALUATION = Evaluation(_NOTHING, np.zeros(0), np.zeros(0, dtype=np.uint32), _NOTHING, np.zeros(0))
 
 
 class Trial(NamedTuple):
@@ -96,12 +96,13 @@ def run_compiled(
 ) -> Trial:
     """The compiled loop, for what `can_compile` accepts. It keeps the first `keep` steps as moments."""
     results, moments = np.zeros(episodes, dtype=loop.EPISODE), np.empty(keep, dtype=loop.MOMENT)
+    world = _tabulate_world(env, learner, pace)
     learner.steps_seen = loop.run_loop(
         type(learner).observe_kernel,
         type(learner).hear_kernel,
         learner.tables,
-        _tabulate_world(env, learner, pace),
-        _tabulate_person(FiniteWorld.of(env), trainer),
+        world,
+        _tabulate_person(FiniteWorld.of(env), trainer, _is_plain_table(learner, world)),
         np.random.default_rng(seed),
         learner.rng,
         trainer.rng,
@@ -133,11 +134,17 @@ def _tabulate_world(env: gym.Env[Any, Any], learner: LinearLearner, pace: Pace) 
     return loop.World(model.outcomes, starts, chances, masks, indices, values, time_limit, float(pace.frames_per_s))
 
 
-def _tabulate_person(model: FiniteWorld, trainer: SimulatedTrainer) -> loop.Person:
+def _is_plain_table(learner: LinearLearner, world: loop.World) -> bool:
+    """Whether the policy in state `n` depends on row `n` of the weights alone."""
+    own_rows = np.array_equal(world.indices, np.arange(len(world.indices))[:, None])
+    return own_rows and learner.layers == 1 and not learner.tables.rule["bias"][0]
+
+
+def _tabulate_person(model: FiniteWorld, trainer: SimulatedTrainer, is_table: bool) -> loop.Person:
     judge, pending = trainer.judge, np.empty(2**14, dtype=loop.PENDING)
     person = loop.Person(loop.BY_REWARD, _NOTHING, _NO_EVALUATION, _NOTHING, 0.0, trainer.habits, pending)
     if isinstance(judge, Advantage):
-        unseen = np.full(judge.evaluation.policy.shape, np.nan)
+        unseen = np.full(judge.evaluation.policy.shape, np.nan) if is_table else _NOTHING
         return person._replace(
             judges_by=loop.BY_ADVANTAGE, evaluation=judge.evaluation, seen_weights=unseen, discount=judge.discount
         )

@@ -82,14 +82,21 @@ def coach_hear(t: Tables, count: int, value: float, at_s: float, step: int, trac
 
 
 @rule_kernel
-def follow_trace(t: Tables, first: int, end: int, amount: float, replacing: bool, with_bias: bool) -> None:
-    """Move the weights along the weighted gradients of a run of steps, within `weight_limit`.
+def _push(t: Tables, row: int, column: int, amount: float, limit: float) -> None:
+    """Move one feature's weights along a step's gradient."""
+    feature, push = t.indices[row, column], amount * t.values[row, column]
+    for action in range(len(t.scores)):
+        moved = t.weights[0, feature, action] + push * t.directions[row, action]
+        t.weights[0, feature, action] = min(max(moved, -limit), limit)
 
-    In a replacing trace only the latest visit to a feature counts. A visit lasts while the feature stays on and the
-    action stays the same, if credit is by time, so that it is worth the same at any pace.
+
+@rule_kernel
+def _follow_replacing(t: Tables, first: int, end: int, amount: float) -> None:
+    """Only the latest visit to a feature counts.
+
+    If credit is by time, a visit lasts while the feature stays on and the action stays the same, so that it is worth
+    the same at any pace.
     """
-    rule = t.rule[0]
-    limit = rule.weight_limit
     t.marks[-1] += len(t.steps) + 1
     visit, later_action = t.marks[-1], -1
     for number in range(end - 1, first - 1, -1):
@@ -98,17 +105,30 @@ def follow_trace(t: Tables, first: int, end: int, amount: float, replacing: bool
         if step.weight == 0:
             continue
         visit += 1
-        continues = rule.delay_steps < 0 and step.action == later_action
+        continues = t.rule[0].delay_steps < 0 and step.action == later_action
         later_action = step.action
         for column in range(t.indices.shape[1]):
-            feature, push = t.indices[row, column], amount * step.weight * t.values[row, column]
-            if replacing and push:
-                if t.marks[feature] > t.marks[-1] and not (continues and t.marks[feature] == visit - 1):
-                    continue
+            feature = t.indices[row, column]
+            is_latest = t.marks[feature] <= t.marks[-1] or (continues and t.marks[feature] == visit - 1)
+            if is_latest and t.values[row, column]:
                 t.marks[feature] = visit
-            for action in range(len(t.scores)):
-                moved = t.weights[0, feature, action] + push * t.directions[row, action]
-                t.weights[0, feature, action] = min(max(moved, -limit), limit)
+                _push(t, row, column, amount * step.weight, t.rule[0].weight_limit)
+
+
+@rule_kernel
+def follow_trace(t: Tables, first: int, end: int, amount: float, replacing: bool, with_bias: bool) -> None:
+    """Move the weights along the weighted gradients of a run of steps, within `weight_limit`."""
+    rule = t.rule[0]
+    limit = rule.weight_limit
+    if replacing:
+        _follow_replacing(t, first, end, amount)
+    else:
+        for number in range(end - 1, first - 1, -1):
+            row = row_of(t, number)
+            push = amount * t.steps[row].weight
+            _push(t, row, 0, push, limit)  # Outside the loop, as in `value_of`.
+            for column in range(1, t.indices.shape[1]):
+                _push(t, row, column, push, limit)
     if rule.bias and with_bias:
         for action in range(len(t.scores)):
             total = 0.0

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from goodbot.errors import InputError
-from goodbot.people.planning import FiniteWorld, advantage, make_evaluation
+from goodbot.people.planning import FiniteWorld, advantage, evaluate_policy, make_evaluation
 from goodbot.people.targets import as_target
 from goodbot.protocols import Learner
 from goodbot.records import Step
@@ -76,4 +76,5 @@ class Advantage:
     def __call__(self, step: Step, learner: Learner) -> float:
         world = self._world
         self.evaluation.policy[:] = [learner.probabilities(obs) for obs in world.observations]
+        evaluate_policy(world.outcomes, self.evaluation, self.discount)
         return advantage(world.outcomes, self.evaluation, world.state_of(step.obs), int(step.action), self.discount)

@@ -94,10 +94,9 @@ def _value_iteration(outcomes: NDArray[Any], discount: float) -> Floats:
 
 
 class Evaluation(NamedTuple):
-    """The values of a policy, kept until the policy changes."""
+    """A policy and its values, with room to work them out."""
 
     policy: Floats
-    evaluated: Floats
     values: Floats
     rows: NDArray[np.uint32]  # each state's equation
     band: Floats
@@ -114,26 +113,18 @@ def make_evaluation(outcomes: NDArray[Any]) -> Evaluation:
     narrowest = csgraph.reverse_cuthill_mckee(csr_array((np.ones(len(ends)), (starts, ends)), shape=(states, states)))
     rows = np.argsort(narrowest)
     band = np.zeros((states, 2 * np.abs(rows[starts] - rows[ends]).max(initial=0) + 1))
-    policy = np.zeros((states, actions))
-    return Evaluation(policy, policy - 1, np.zeros(states), rows.astype(np.uint32), band, np.zeros(states))
+    return Evaluation(np.zeros((states, actions)), np.zeros(states), rows.astype(np.uint32), band, np.zeros(states))
 
 
 @kernel(_nrt=False, error_model="numpy")
 def advantage(outcomes: NDArray[Any], evaluation: Evaluation, state: int, action: int, discount: float) -> float:
-    """`Q^π(s, a) - V^π(s)` for `evaluation.policy`. Rounding error counts as 0."""
-    changed = False
-    for own in range(outcomes.shape[0]):
-        for choice in range(outcomes.shape[1]):
-            changed |= evaluation.policy[own, choice] != evaluation.evaluated[own, choice]
-            evaluation.evaluated[own, choice] = evaluation.policy[own, choice]
-    if changed:
-        _evaluate(outcomes, evaluation, discount)
+    """`Q^π(s, a) - V^π(s)` for the policy last evaluated. Rounding error counts as 0."""
     gain = _backup(outcomes, evaluation.values, state, action, discount) - evaluation.values[state]
     return gain if abs(gain) > 1e-10 else 0.0
 
 
 @kernel(_nrt=False, error_model="numpy")
-def _evaluate(outcomes: NDArray[Any], evaluation: Evaluation, discount: float) -> None:
+def evaluate_policy(outcomes: NDArray[Any], evaluation: Evaluation, discount: float) -> None:
     """Solve `(I - γ·P^π)·V = r^π` by elimination. The matrix is diagonally dominant, so it needs no pivots."""
     band, totals, rows = evaluation.band, evaluation.totals, evaluation.rows
     reach = band.shape[1] // 2

@@ -14,7 +14,7 @@ from goodbot.worlds.lure import LureRooms
 PERFECT = Habits()
 ATTENTIVE = Habits(praise_rate=0.6, blame_rate=0.9, error_rate=0.05, delay_s=0.45, delay_spread=0.3, rest_s=0.45)
 # Fitted to statistics of MacGlashan's public logs of crowd workers. docs/experiments.md has the fit.
-REAL = Habits(praise_rate=0.095, blame_rate=0.17, error_rate=0.06, delay_s=0.49, delay_spread=0.3, repeat_rate=0.2)
+REAL = Habits(praise_rate=0.094, blame_rate=0.148, error_rate=0.07, delay_s=0.49, delay_spread=0.3, repeat_rate=0.24)
 REWARD_FOCUSED = ATTENTIVE._replace(praise_rate=0.9, blame_rate=0.1)
 PUNISHMENT_FOCUSED = ATTENTIVE._replace(praise_rate=0.1, blame_rate=0.9)
 

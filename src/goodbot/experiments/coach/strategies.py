@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from goodbot.experiments.coach.contest import (
     PAPER_COACH,
@@ -17,12 +18,12 @@ from goodbot.experiments.coach.contest import (
     by_episode,
     listed,
 )
-from goodbot.experiments.plots import draw_bars, draw_curves, panels, save
+from goodbot.experiments.plots import draw_bars, draw_curves, draw_shares, panels, save
 from goodbot.experiments.trials import run_compiled, run_trial
 from goodbot.experiments.verdicts import Estimate, Verdict, estimate, share
 from goodbot.people.changes import DiminishingReturns, Improvement, RisingStandard
 from goodbot.people.judges import Advantage, Graded, Judge, RightOrWrong
-from goodbot.people.planning import FiniteWorld
+from goodbot.people.planning import FiniteWorld, advantage, evaluate_policy
 from goodbot.people.targets import world_target
 from goodbot.people.trainer import SimulatedTrainer
 from goodbot.workflows.evaluate import evaluate
@@ -46,9 +47,9 @@ STRATEGIES: dict[str, Callable[[DogGrid], Judge]] = {
 def reproduce(contest: Contest, out: Path) -> list[Verdict]:
     """Plot what an advantage trainer presses, and how COACH does when each strategy is followed on its own."""
     env = DogGrid(time_limit=200)
-    figure, axes = panels("Training strategies on the 8x5 grid (simulated trainers, 95% bands)", 2, 2)
+    figure, axes = panels("Training strategies on the 8x5 grid (simulated trainers, 95% bands)", 3, 2)
     feedback = pl.concat(_advantage_feedback(env, seed) for seed in contest.seeds(RUNS))
-    tables = []
+    standards, tables = _standards(env), []
     for name, judge in STRATEGIES.items():
         run = partial(_run, env, judge)
         tuned = contest.tune(f"Under {name}", [COACH], run, lambda one: one["reward"] - one["steps"] / 100, SEARCH_RUNS)
@@ -59,20 +60,45 @@ def reproduce(contest: Contest, out: Path) -> list[Verdict]:
     stage = {"xlabel": "episode", "xscale": "log", "ylim": (0, None)}
     draw_curves(axes[0], optimal, "stage", "feedback", "action", title="The advantage: diminishing returns", **stage)
     draw_bars(axes[1], feedback.filter(stage=STAGES[0]), "feedback", "action", title="The advantage: graded magnitudes")
-    labels = {"title": "The advantage: a rising standard", "ylabel": "share praised", **stage}
-    draw_curves(axes[2], wasteful, "stage", "praised", "action", **labels)
-    draw_curves(axes[3], table, "episode", "reward", "strategy", title="COACH under each strategy")
+    labels = {"title": "The standard as a policy nears the optimal", "ylabel": "share of all such actions praised"}
+    draw_curves(
+        axes[2], standards, "share_optimal", "praised", "action", xlabel="weight of the optimal policy", **labels
+    )
+    labels = {"title": "The standard while COACH learns", "ylabel": "share of those taken praised", **stage}
+    draw_curves(axes[3], wasteful, "stage", "praised", "action", **labels)
+    draw_curves(axes[4], table, "episode", "reward", "strategy", title="COACH under each strategy")
+    draw_shares(axes[5], table.filter(episode=EPISODES), "learned", "strategy", xlabel="then finishes alone, unhurt")
     save(figure, out / "coach-5-strategies", table)
     feedback.write_csv(out / "coach-5-strategies-advantage.csv")
-    return [*_judge_advantage(feedback), *map(_judge_learning, tables)]
+    standards.write_csv(out / "coach-5-strategies-standard.csv")
+    return [*_judge_advantage(feedback), _judge_standard(standards), *map(_judge_learning, tables)]
+
+
+def _kinds(world: FiniteWorld) -> NDArray[np.intp]:
+    """The index in `KINDS` of each action in each state."""
+    return np.where(world.optimal_actions(), 0, np.where(world.outcomes["reward"][..., 0] < 0, 2, 1))
+
+
+def _standards(env: DogGrid) -> pl.DataFrame:
+    """The share of all wasteful actions with a positive advantage, as a uniform policy is blended into the optimal.
+
+    The paper argues for diminishing returns in the same way, with no learner.
+    """
+    world, judge = FiniteWorld.of(env), Advantage(env)
+    best, wasteful, rows = world.optimal_actions(), np.argwhere(_kinds(world) == 1), []
+    for weight in np.linspace(0, 1, 11).round(1):
+        judge.evaluation.policy[:] = weight * best / best.sum(axis=1, keepdims=True) + (1 - weight) / best.shape[1]
+        evaluate_policy(world.outcomes, judge.evaluation, judge.discount)
+        gains = np.array([advantage(world.outcomes, judge.evaluation, *pair, judge.discount) for pair in wasteful])
+        rows.append({"action": KINDS[1], "share_optimal": weight, "praised": np.mean(gains > 0), "simulated": True})
+    return pl.DataFrame(rows)
 
 
 def _advantage_feedback(env: DogGrid, seed: int) -> pl.DataFrame:
     """What the advantage says of each kind of action while COACH learns from it, stage by stage."""
     learner, trainer = COACH.given(step_size=0.5).learner(env, seed), SimulatedTrainer(Advantage(env), seed=seed)
     moments = run_compiled(env, learner, trainer, STAGES[-1], seed, keep=STAGES[-1] * env.time_limit).moments
-    world = FiniteWorld.of(env)
-    kinds = np.where(world.optimal_actions(), 0, np.where(world.outcomes["reward"][..., 0] < 0, 2, 1))
+    kinds = _kinds(FiniteWorld.of(env))
     steps = pl.DataFrame(
         {
             "seed": seed,
@@ -114,12 +140,22 @@ def _judge_advantage(feedback: pl.DataFrame) -> list[Verdict]:
             {"feedback": grades},
         ),
         Verdict(
-            "Strategies: advantage feedback produces a rising standard",
+            "Strategies: advantage feedback produces a rising standard for the actions that COACH takes as it learns",
             late.high < early.low,
             f"The share of harmless but suboptimal actions that are praised goes from {early} to {late}",
             {"early": early, "late": late},
         ),
     ]
+
+
+def _judge_standard(standards: pl.DataFrame) -> Verdict:
+    praised = standards["praised"].to_list()
+    return Verdict(
+        "Strategies: advantage feedback produces a rising standard as a policy nears the optimal one",
+        praised[0] > 0 and praised[-1] == 0 and praised == sorted(praised, reverse=True),
+        f"The share of all harmless but suboptimal actions that it praises: {', '.join(f'{p:.0%}' for p in praised)}",
+        {"praised": praised},
+    )
 
 
 def _judge_learning(table: pl.DataFrame) -> Verdict:

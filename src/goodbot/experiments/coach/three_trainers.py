@@ -24,7 +24,7 @@ from goodbot.people.targets import world_target
 from goodbot.people.trainer import SimulatedTrainer
 from goodbot.worlds.grids import DogGrid
 
-EPISODES, RUNS, SEARCH_RUNS = 100, 99, 5
+EPISODES, LAST, RUNS, SEARCH_RUNS = 100, 10, 99, 15
 AS_PRINTED, TUNED = "the paper's settings", "tuned settings"
 # A softmax explores less as its step size grows, so the others may choose how much they explore too.
 _SOFTMAX_SEARCH = {"step_size": (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0)}
@@ -63,12 +63,12 @@ def _run(env: DogGrid, judge: Judge, contender: Contender, seed: int) -> Measure
 
 def _judge_winner(table: pl.DataFrame) -> Verdict:
     feedback, rewards = table["feedback"][0], means(table, "reward")
-    winner = WINNERS[feedback].name
+    winner, final = WINNERS[feedback].name, means(table.filter(pl.col("episode") > EPISODES - LAST), "reward")
     return Verdict(
         f"8x5 grid: given {feedback}, {winner} does best, with {table['settings'][0]}",
         all(gap(table, "reward", winner, other).low > 0 for other in rewards if other != winner),
-        f"Reward per episode: {listed(rewards)}",
-        {"reward": rewards},
+        f"Reward per episode: {listed(rewards)}; in the last {LAST} alone: {listed(final)}",
+        {"reward": rewards, "final_reward": final},
     )
 
 

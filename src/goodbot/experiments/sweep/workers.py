@@ -8,8 +8,9 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import Future, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -40,14 +41,21 @@ Finished = Iterator[tuple[Batch, list[NDArray[Any]]]]
 
 def run_locally(plan: Plan, batches: Sequence[Batch], workers: int) -> Finished:
     """Each batch with its results, as it finishes."""
-    pool = ProcessPoolExecutor(min(workers, len(batches)), env=_ONE_THREAD, initializer=_follow_parent)
+    workers, unsent = min(workers, len(batches)), iter(batches)
+    pool = ProcessPoolExecutor(workers, env=_ONE_THREAD, initializer=_follow_parent)
+    sent: dict[Future[list[NDArray[Any]]], Batch] = {}
     try:
-        futures = {pool.submit(run_batch, plan.folder, plan.conditions[b.condition], b.seeds): b for b in batches}
-        for future in as_completed(futures):
-            yield futures.pop(future), future.result()
+        for _ in batches:
+            for batch in islice(unsent, 2 * workers - len(sent)):
+                sent[pool.submit(run_batch, plan.folder, plan.conditions[batch.condition], batch.seeds)] = batch
+            future = next(as_completed(sent))
+            yield sent.pop(future), future.result()
     except BrokenProcessPool as error:
         raise GoodbotError(_DIED) from error
     finally:
+        # loky prints a traceback if it is killed with work that is not yet in its queue, which holds two a worker.
+        while not all(future.running() or future.done() for future in sent):
+            time.sleep(0.01)
         pool.shutdown(kill_workers=True)
 
 

@@ -14,7 +14,8 @@ import gymnasium as gym
 from goodbot.errors import GoodbotError, InputError
 from goodbot.shields.files import Shields, as_shields
 from goodbot.shields.rules import Rule, RuleShield
-from goodbot.store.log import DEFAULT_FOLDER, Lessons, Log
+from goodbot.store import DEFAULT_FOLDER
+from goodbot.store.log import Lessons, Log
 from goodbot.tasks.describing import describe
 from goodbot.workflows.repair.case import Case
 from goodbot.workflows.repair.proving import Proving

@@ -57,12 +57,15 @@ def _lines(lines: Sequence[Line]) -> list[dict[str, Any]]:
 
 
 def _film(session: Repair, run: Run) -> tuple[list[dict[str, Any]], bytes]:
-    """A scene for every step or, of a world that renders itself, pictures spread evenly back from the last."""
+    """What each step changes in the scene or, of a world that renders itself, pictures spread back from the last."""
     env, frames, pictures = session.case.env, list[dict[str, Any]](), list[bytes]()
     stride = len(run.moves) // MAX_PICTURES + 1
+    scene: dict[str, Any] = {}
     for taken in replay(env, run):
         if isinstance(env.unwrapped, Drawable):
-            frames.append({"taken": taken, "scene": env.unwrapped.scene()})
+            before, scene = scene, dict.fromkeys(scene) | env.unwrapped.scene()
+            changes = {key: value for key, value in scene.items() if key not in before or before[key] != value}
+            frames.append({"taken": taken, "scene": changes})
         elif env.render_mode == "rgb_array" and (len(run.moves) - taken) % stride == 0:
             pictures.append(jpeg(env.render()))
             frames.append({"taken": taken, "bytes": len(pictures[-1])})

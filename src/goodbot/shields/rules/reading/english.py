@@ -56,6 +56,7 @@ CUTS = (
 
 CONTRACTIONS = {
     r"\b(?:can'?t|cannot)\b": "can not",
+    r"\bif you can not\b": "if you do not",  # "If you can" alone is only politeness.
     r"\bwon'?t\b": "will not",
     r"\b(do|does|did|is|are|should|must|could|would|have|has)n'?t\b": r"\1 not",
     r"\b(there|it|that)'s\b|\b(there)s\b": r"\1\2 is",

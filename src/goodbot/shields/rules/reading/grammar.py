@@ -35,6 +35,7 @@ _CLAUSES = [
     ("nothing", "(USE|GO|EXISTS) (DISH|TOOL) | EXISTS IT? | RESUME BAKE DISH? | THAT | USE"),
     ("nothing", "(GO|KEEP|USE) (ON|TO)? FLOOR INSTEAD? | (GO|USE) OTHER? ROUTE INSTEAD?"),
     ("mention", "(EXISTS | GO ON? TO | SEE) what:(THING|PLACE) (HERE|LEFTOVER)* | what2:THING (HERE|LEFTOVER)+"),
+    ("before", "BEFORE what:THING"),
     ("needs", "(DISH|TOOL) USE new:THING"),
     ("in place of", f"{_OLD} RESUME?"),
     ("use", f"(USE | {_COOK} (WITH|USE))? new:{OBJECT} FINE? {_OLD} FINE?"),

@@ -8,7 +8,7 @@ from goodbot.shields.rules.reading.patterns import UnclearError
 
 CHOP = Token("CUT", text="cut")
 _BANS = ("avoid", "ban", "ban action")
-_IDLE = ("nothing", "remark", "mention")
+_IDLE = ("nothing", "remark", "mention", "before")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 

@@ -130,7 +130,7 @@ def _names(vocabulary: Vocabulary) -> Iterator[tuple[str, str, str]]:
     for tag, names in tagged.items():
         for name in names:
             yield from ((text, tag, name) for text in (name, *vocabulary.synonyms.get(name, ())))
-    for name in places:
+    for name in (name for name in places if len(name) <= 5):  # "Muddy", "icy", "grassy".
         yield from ((text, "PLACE", name) for text in (f"{name.removesuffix('e')}y", f"{name}{name[-1]}y"))
     for name in actions:
         verb, _, rest = name.partition(" ")

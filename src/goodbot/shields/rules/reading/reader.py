@@ -102,6 +102,11 @@ class _Reader:
         else:
             self._use(parts, clause)
 
+    def _before(self, parts: Parts, clause: Clause) -> None:
+        """A rule applies just before the step that failed, and nowhere else."""
+        if self._named.lacking(parts["what"]) is None:
+            raise UnclearError(f"I cannot put a step before fetching {parts['what'].text}.")
+
     def _mention(self, parts: Parts, clause: Clause) -> None:
         self._named.last = self._named.one(parts["what"])
 
@@ -130,6 +135,8 @@ class _Reader:
 
     def _cut(self, parts: Parts, clause: Clause) -> None:
         item = self._replaced(parts)
+        if not ("new" in parts or self._case or self._named.last or item):
+            raise UnclearError("I could not tell what to cut.")
         named = parts.get("new", Token("IT"))
         cut = self._named.cutting(
             self._named.thing(named, item or self._failed_item, raw=True), parts.get("cut", CHOP), item

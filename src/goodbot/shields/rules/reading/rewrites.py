@@ -8,6 +8,7 @@ OBJECT = "(THING|IT|DISH)"
 _JOINT = "AND|OR|THEN|COMMA|END|ASK"
 _START, _BREAK = f"(^|(?<={_JOINT}))", f"({_JOINT}|$)"
 _AVOID = Token("AVOID", text="leave out")
+_COMMA = Token("COMMA")
 _MOST_REPEATS = 10
 
 
@@ -123,7 +124,7 @@ _REWRITES: list[tuple[str, Rewrite]] = [
     ("(?<=REPLACE|SWAP|SUBSTITUTE|INSTEADOF|FOR) GONE (?=THING) | (?<=GONE) (FROM|ON) SHELF | COMMA (?=LIKE)", _drop),
     ("(IT OF? | OF) (?=THING|WHOLE|OTHER|PLACE|SQUARE|COLOUR) | COLOUR (?=PLACE)", _drop),
     ("how:(WHOLE|OTHER)+ thing:(THING|IT)", _qualified),
-    ("place:PLACE (SQUARE|FLOOR) | SQUARE (WITH|IT|IF EXISTS)? place2:PLACE (ON IT)?", _keep),
+    ("place:PLACE (SQUARE|FLOOR|ROUTE) | SQUARE (WITH|IT|IF EXISTS)? place2:PLACE (ON IT)?", _keep),
     ("(?<=KEEP ON|KEEP TO) a:SQUARE (?!ON|FEATURE)", _become("FLOOR")),
     ("verb:BAKE thing:THING dish:DISH", lambda parts: [parts["verb"], parts["dish"], Token("WITH"), parts["thing"]]),
     ("count:NUMBER thing:THING", _just_one),
@@ -155,6 +156,7 @@ _REWRITES: list[tuple[str, Rewrite]] = [
     ("(?<!SWAP) (ON|TO|FOR) DISH TOOL? | (TO|IF) ((BAKE|DELIVER|SEE) (DISH|IT|TOOL|HERE) | USE DISH)", _drop),
     (f"(IF|FOR) (GO|BAKE|DELIVER) ASIDE? (?={_BREAK})", _drop),
     (f"(?<=THING) (ON|TO) IT | (?<=USE IT) ((ON|TO|WITH) THING)+ | TO (AVOID|NOT) STUCK (?={_BREAK})", _drop),
+    ("BEFORE (GO TO?)? USE thing:THING", lambda parts: [_COMMA, Token("BEFORE"), parts["thing"], _COMMA]),
     ("BEFORE (USE|DELIVER|BAKE|RESUME) (IT|DISH)? ASIDE?", _become("FIRST")),
     ("(?<=PLACE) WITH (?=GO|USE|KEEP) | (?<=ACTION) TO (?=AVOID|GO AROUND)", _become("AND")),
     # Conditions.
@@ -168,6 +170,7 @@ _REWRITES: list[tuple[str, Rewrite]] = [
     (f"SINCE? ({_STATED_LACK}) | NEVERMIND thing5:THING", _about("NOTE")),
     # Joints.
     ("COMMA (?=(LACK|NOTE|WHERE|HAZARD) COMMA? (END|$)) | COMMA (?=INSTEADOF (THING|IT) (END|$))", _drop),
+    ("^ (?=THING COMMA? NOT THING END* $)", _become("USE")),
     ("(?<=THING) (?=NOT THING)", _become("COMMA")),
     ("ARROW (?!THING)", _become("THEN")),
     (

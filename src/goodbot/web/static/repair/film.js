@@ -24,8 +24,11 @@ export class Film {
   /** @param {Frame[]} frames @param {Uint8Array<ArrayBuffer>} pictures the frames' JPEGs, end to end */
   async load(frames, pictures) {
     let offset = 0;
-    for (const frame of frames) {
-      if (frame.scene) await this.stage.load(frame.scene.kind);
+    for (const [index, frame] of frames.entries()) {
+      if (frame.scene) {
+        frame.scene = { ...frames[index - 1]?.scene, ...frame.scene }; // Only what has changed is sent.
+        await this.stage.load(frame.scene.kind);
+      }
       if (!frame.bytes) continue;
       frame.picture = await createImageBitmap(new Blob([pictures.subarray(offset, offset + frame.bytes)]));
       offset += frame.bytes;

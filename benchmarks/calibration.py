@@ -29,7 +29,7 @@ def run(raters, counts, low=LOW, high=HIGH, **settings):
 
 
 def run_lecture(rater, points):
-    """The lecture's estimate and interval after four times each count, with 0-100 answers binned into so many points."""
+    """The lecture's estimate and interval after four times each count, with answers binned into so many points."""
     calibration, results = goodbot.Calibration(LOW, HIGH, scale=(1, points), method="lecture"), []
     while calibration.ratings < 4 * max(COUNTS):
         values = [calibration.ask()] * 10

@@ -12,7 +12,8 @@ from goodbot.people.raters import panel
 from goodbot.protocols import Drawable
 from goodbot.shields.files import Shields
 from goodbot.shields.shield import Shield
-from goodbot.store.log import DEFAULT_FOLDER, Lessons, Log
+from goodbot.store import DEFAULT_FOLDER
+from goodbot.store.log import Lessons, Log
 from goodbot.workflows.calibrate.clips import Studio
 from goodbot.workflows.calibrate.limit import Limit
 from goodbot.workflows.calibrate.presets import PRESETS, limits_for, simulated_limit
@@ -102,7 +103,7 @@ def begin(
         settings = cast.identity() | {"scale": scale, "method": study.calibrations[0].method}
         stored = log.latest("calibrate", cast.name, settings) if resume and not simulated else None
         stored = stored or log.start("calibrate", cast.name, settings, simulated=simulated)
-        study = make_study(stored)
+        study = make_study(log=stored)
         policy_file = log.folder / f"policy-{stored.facts.id}.safetensors" if isinstance(log, Log) else None
     return study, cast.studio([each.ask() for each in study.calibrations], policy_file)
 

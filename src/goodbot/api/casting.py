@@ -141,7 +141,7 @@ class Cast:
             return policy
         if callable(policy) and not hasattr(policy, "predict"):
             needed = [each for each in inspect.signature(policy).parameters.values() if each.default is each.empty]
-            return policy if len(needed) == 2 else lambda obs, _: policy(obs)  # type: ignore[no-any-return]
+            return policy if len(needed) == 2 else lambda obs, _: policy(obs)
         from goodbot.learners.registry import load_learner
         from goodbot.learners.trained import check_spaces, open_policy
 

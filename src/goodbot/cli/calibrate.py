@@ -67,9 +67,10 @@ def command(
 
         if simulated or retrain or policy or any(len(each or ()) > 1 for each in (shield, low, high, safer)):
             raise InputError("A file of ratings calibrates one limit, with no --simulated, --policy or --retrain.")
-        layout = {"clips": _clips(clip), "rater_column": rater_column, "only": _pairs(only, "--only"), "sheet": sheet}
-        layout |= {"labels": re.split(r"[;|]" if re.search(r"[;|]", labels) else ",", labels) if labels else ()}
-        found = read_ratings(ratings, value_column, rating_column, _scale(scale), decimal=decimal, **layout)  # type: ignore[arg-type]
+        words = re.split(r"[;|]" if re.search(r"[;|]", labels) else ",", labels) if labels else ()
+        layout: dict[str, Any] = {"clips": _clips(clip), "rater_column": rater_column, "only": _pairs(only, "--only")}
+        layout |= {"labels": words, "sheet": sheet, "decimal": decimal}
+        found = read_ratings(ratings, value_column, rating_column, _scale(scale), **layout)
         limits, calibration = _from_file(found, world, shield, ranges, method, tolerance, out)
         _report(limits, [calibration], {"notes": found.notes}, out, plot, as_json)
         return

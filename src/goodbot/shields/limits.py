@@ -69,7 +69,7 @@ class ActionLimit(DeclaredShield):
         self._tunes = self.fields.tunes or (
             "when" if when else "both" if symmetric else "low" if high is None else "high"
         )
-        threshold = when and (when.above if when.below is None else when.below)
+        threshold = None if when is None else when.above if when.below is None else when.below
         self.limit = {"when": threshold, "low": low}.get(self._tunes, high)
 
     def bind(self, env: gym.Env[Any, Any]) -> None:

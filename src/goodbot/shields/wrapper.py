@@ -97,7 +97,7 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         inner = self._inner_masks() if self._inner_masks else self._info_mask
         # The environment's mask is advice, and the shields' is binding.
         if inner is not None and (both := mask & np.asarray(inner, dtype=bool)).any():
-            return both
+            return np.asarray(both)
         if self._choices and not mask.any():
             mask[0 if self._fallback is None else self._choices.index(self._fallback)] = True
         return mask

@@ -92,10 +92,11 @@ def test_says_when_the_answers_do_not_fit_the_question(limit, reach, words):
 
 def test_two_raters_who_differ_leave_the_interval_wide():
     rng = np.random.default_rng(0)
-    calibration = asked(Calibration(0, 1), [SimulatedRater(limit, 0.4, rng) for limit in (0.4, 0.55)], 90)
+    calibration, raters = Calibration(0, 1), [SimulatedRater(limit, 0.4, rng) for limit in (0.4, 0.55)]
+    while not asked(calibration, raters, 2).needs_raters:
+        assert calibration.ratings < 90
     low, high = calibration.interval()
     assert low < 0.42 < 0.53 < high
-    assert calibration.needs_raters
     assert not calibration.converged
 
 
@@ -107,6 +108,33 @@ def test_thousands_of_raters_narrow_it():
     calibration.tell_many(values, ratings, raters)
     low, high = calibration.interval()
     assert 0.285 < low < 0.3 < high < 0.315
+
+
+@pytest.mark.parametrize("scale", [(0, 1), (1, 5), (0, 100)])
+@pytest.mark.parametrize("power", [1, 2])
+def test_skewed_answers_give_the_same_limits_in_any_units(scale, power):
+    rng = np.random.default_rng(0)
+
+    def answers(values):
+        feeling = np.clip(0.5 * np.log(values) + 0.3 - rng.exponential(0.3, len(values)), -1, 1)
+        return np.round(np.interp(feeling, (-1, 1), scale))
+
+    values = rng.lognormal(0.2, 0.5, 4000)
+    calibration = Calibration(0, values.max() ** power, scale=scale)
+    calibration.tell_many(values**power, answers(values))
+    at_low, at_high, at_safe = (
+        answers(np.full(20_000, value ** (1 / power))) for value in (*calibration.interval(), calibration.safe_value())
+    )
+    assert at_low.mean() < np.mean(scale) < at_high.mean() < at_low.mean() + 0.25 * np.ptp(scale)
+    assert np.mean(at_safe >= np.mean(scale)) == pytest.approx(0.9, abs=0.025)
+
+
+def test_answers_that_split_cleanly_place_the_limit():
+    values = np.linspace(0, 5, 200)
+    calibration = Calibration(0, 5)
+    calibration.tell_many(values, np.where(values > 1, 7, 1))
+    low, high = calibration.interval()
+    assert 0.5 < low < 1 < high < 1.5
 
 
 def test_the_result_depends_only_on_the_ratings():

@@ -134,6 +134,13 @@ def test_other_cells_or_an_option_settle_a_separator(read):
     assert read("distance;rating\n1.250;3\n", decimal=",").values.tolist() == [1250]
 
 
+def test_a_stray_value_is_used_and_reported_but_does_not_stretch_the_range(read):
+    found = read(CLEAN + CLEAN * 5 + "999,5\n")
+    assert found.notes == ["Used values far from the rest, in row 37. Check them for slips."]
+    calibration = found.calibration("higher")
+    assert (calibration.ratings, calibration.low, calibration.high) == (31, 0.5, 2)
+
+
 def test_every_row_is_accounted_for(read):
     found = read("Participant ID,robot,distance,rating\na,x,1,2\nA ,x,2,NA\nb,y,1,3\n,x,2,4\n", only={"robot": "x"})
     assert (pairs(found), found.raters) == ([(1, 2), (2, 4)], ["a", None])

@@ -76,6 +76,7 @@ def learn_to_land(shield: bool, seed: int, rounds: int) -> list[tuple[int, float
     calibration, raters = Setting("lander", "lecture").begin(seed)
     env, rows = make_env(LANDER.env_id), []
     training = Training(lambda: make_env(LANDER.env_id), [LANDER.limit], briefing_for(env).pace.repeat, seed)
+    policy = training.policy()
     show = _projector(env, "lander", lambda obs, limits: policy(obs, limits), seed)
     for number in range(1, rounds + 1):
         cap = calibration.ask() if shield else LANDER.limit.high

@@ -160,10 +160,12 @@ class Calibration:
     @property
     def rounds(self) -> list[Round]:
         """The lecture method's distributions at the start and after each round. The default method has no rounds."""
-        return [
-            Round(*(Normal(self._value(mean), sd * abs(self._span)) for mean, sd in (human, shield)), kl)
-            for human, shield, kl in getattr(self._estimator, "rounds", [])
-        ]
+
+        def in_units(normal: Normal) -> Normal:
+            return Normal(self._value(normal.mean), normal.sd * abs(self._span))
+
+        rounds = getattr(self._estimator, "rounds", [])
+        return [Round(in_units(human), in_units(shield), kl) for human, shield, kl in rounds]
 
     @property
     def _finding(self) -> Finding:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
+from goodbot.shields.calibration.answers import FEWEST_ANSWERS
 from goodbot.shields.calibration.likelihood import Design, Floats, Ints, Sums, derivatives
 
 DRAWS = 512
@@ -66,7 +67,8 @@ class _Model:
         self.design = Design(position, knot, (position - knots[knot]) / np.diff(knots)[knot], category, rater)
         self.count = count = len(knots)
         self.prior_mean = np.concatenate([SLOPE * (knots - 0.5), [LOG_NOISE, 0], cuts])
-        self.priors = [_prior(knots, cuts, bend, int(rater.max(initial=0))) for bend in BENDS]
+        firmness = 4 * int(rater.max(initial=0)) + len(position)
+        self.priors = [_prior(knots, cuts, bend, firmness) for bend in BENDS]
         self.widening = np.diff(np.eye(len(self.prior_mean))[count + 2 :], axis=0)
         self.usual_widths = np.diff(cuts)
         # A flat, noisy start lets answers that run the wrong way be fitted, and not written off as careless.
@@ -116,10 +118,14 @@ class _Model:
         # Laplace's method takes the noise and the careless share as known, which makes it too sure, early on most.
         normal *= 1.03 + 3 / (len(self.design.position) + 10)
         draws, spreads, count = np.empty_like(normal), np.empty(DRAWS), self.count
+        flattest = _flattest(self.design.position, self.design.category)
         for ((_, spread), option), start, end in zip(options.items(), [0, *ends], ends, strict=False):
             if end > start:
                 deviation = lapack.dtrtrs(option.factor, normal[start:end].T, lower=True, trans=1)[0].T
-                draws[start:end] = self.parameters + option.step + deviation
+                draws[start:end] = (mean := self.parameters + option.step) + deviation
+                along = mean[:count] @ option.factor[:count]
+                steepness = 1 + normal[start:end] @ along / (along @ along + 1e-12)
+                draws[start:end, :count] += np.outer(np.maximum(flattest - steepness, 0), mean[:count])
                 spreads[start:end] = SPREADS[spread]
         noise = np.exp(draws[:, count, None] + draws[:, count + 1, None] * np.clip(self.knots - 0.5, -0.5, 0.5))
         raters = self.careless, self.offsets, self.careless_shares
@@ -147,7 +153,7 @@ class _Model:
         precision, log_root_determinant = self.priors[bend]
         away = self.parameters - self.prior_mean
         restoring = precision @ away
-        factor = np.linalg.cholesky(curvature + precision)
+        factor = np.asarray(np.linalg.cholesky(curvature + precision), np.float64)
         step = lapack.dpotrs(factor, gradient - restoring, lower=True)[0]
         fitness = (step @ (gradient - restoring) - away @ restoring) / 2
         return _Option(fitness + log_root_determinant - np.log(factor.diagonal()).sum(), step, factor)
@@ -162,13 +168,29 @@ class _Model:
         return float(abs(self.careless - before) * np.sqrt(answers))
 
 
+def _flattest(position: Floats, category: Ints) -> float:
+    """The least multiple of the fitted curve that the answers' rank correlation with the position leaves credible.
+
+    Answers that split cleanly fit any steep curve and no flat one. A Gaussian cannot say so, and would allow both.
+    """
+    if len(position) < FEWEST_ANSWERS or np.ptp(position) == 0 or np.ptp(category) == 0:
+        return -np.inf
+    evidence = np.corrcoef(_ranks(position), _ranks(category))[0, 1] * np.sqrt(len(position) - 1)
+    return float(1 - 2.5 / evidence) if evidence > 2.5 else -np.inf
+
+
+def _ranks(values: Floats | Ints) -> Floats:
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[which])
+
+
 def _place_knots(position: Floats) -> Floats:
     ordered = np.sort(position)
     quantiles = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), 14)).astype(int)]
     return np.unique(np.round(np.concatenate([np.linspace(0, 1, 11), quantiles]) * 1000) / 1000)
 
 
-def _prior(knots: Floats, cuts: Floats, bend: float, raters: int) -> tuple[Floats, float]:
+def _prior(knots: Floats, cuts: Floats, bend: float, firmness: int) -> tuple[Floats, float]:
     """The parameters' prior precision, and half the log determinant of the curve's part of it."""
     count, centred = len(knots), knots - 0.5
     apart = np.abs(knots[:, None] - knots) * (3**0.5 / BEND_LENGTH)
@@ -180,6 +202,9 @@ def _prior(knots: Floats, cuts: Floats, bend: float, raters: int) -> tuple[Float
     precision[count, count], precision[count + 1, count + 1] = LOG_NOISE_SD**-2, NOISE_TREND_SD**-2
     # Moving the curve and every cut point together changes nothing, so the cut points' mean is pinned.
     precision[count + 2 :, count + 2 :] = (0.01 * len(cuts)) ** -2
-    # Nor does stretching them with the noise. Each rater's offset pulls on that scale, so each adds to what holds it.
-    precision[count + 2 :, count + 2 :] += 4 * raters * np.outer(cuts, cuts) / (cuts @ cuts + 1e-9) ** 2
+    # Nor does stretching them with the noise. More answers and raters pull harder on that scale, so it is held firmer.
+    if len(cuts) > 1:
+        precision[count + 2 :, count + 2 :] += firmness * np.outer(cuts, cuts) / (cuts @ cuts) ** 2
+    else:
+        precision[count, count] += firmness
     return precision, float(np.log(root.diagonal()).sum())

@@ -41,7 +41,7 @@ def derivatives(design: Design, parameters: Floats, knots: int, offsets: Floats,
     The curvature is Gauss-Newton's, which is never negative, discounted by the chance that the answer is careless.
     """
     size, raters = len(parameters), len(offsets)
-    sums = Sums(*map(np.zeros, (size, (size, size), raters, raters, (raters, size), raters)))
+    sums = Sums(*(np.zeros(shape) for shape in ([size], [size, size], [raters], [raters], [raters, size], [raters])))
     _accumulate(*design, parameters, knots, offsets, careless_shares, *sums)
     return sums
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr, ndtri
 
 from goodbot.shields.calibration.answers import FEWEST_ANSWERS, Answers, Finding
 from goodbot.shields.calibration.fitting import DRAWS, fit
@@ -12,6 +12,7 @@ from goodbot.shields.calibration.likelihood import Floats, Ints
 OPENING = (0.5, 0.25, 0.75)
 BINS = 20  # For a scale with more points than this, or with answers between its points.
 SAFE_VALUE_WEIGHT = 0.3
+TAIL_ERROR = 0.4  # By about this much, a bell shape may miss the log odds of real answers in its tail.
 MODEL_ERROR = 0.002  # No number of ratings places the limit more finely than this share of the range.
 
 
@@ -21,13 +22,20 @@ class Ordinal:
     def __init__(self, answers: Answers, tolerance: float, seed: int) -> None:
         self._position = answers.position
         self._tolerance = tolerance
-        category, self._scores, cuts, self._fine = _categorise(answers.rating, answers.points)
+        self._category, self._scores, cuts, self._fine = _categorise(answers.rating, answers.points)
         rater = _with_offsets(answers.rater)
-        self._posterior = posterior = fit(answers.position, category, rater, cuts, seed)
+        self._posterior = posterior = fit(answers.position, self._category, rater, cuts, seed)
+        curve, noise = (
+            np.interp(answers.position, posterior.knots, np.median(draws, axis=0))
+            for draws in (posterior.curve, posterior.noise)
+        )
+        # For each answer: how far its expected level is above each cut point, and the chance that it was meant.
+        self._heights = ((curve + posterior.offsets[rater])[:, None] - posterior.cuts.mean(axis=0)) / noise[:, None]
+        self._attentive = 1 - posterior.careless_shares[rater]
         self._noise = np.hypot(posterior.noise, posterior.spread[:, None])
         jitter = np.random.default_rng([seed, 1]).standard_normal((2, DRAWS // 2))
         jitter = np.concatenate([jitter, -jitter], axis=1)
-        surplus, surplus_error = self._surplus(answers, rater)
+        surplus, surplus_error = self._surplus(answers.rating, np.exp(-((curve / noise) ** 2) / 2))
         self._margin = posterior.curve - self._level_of(surplus_error * jitter[0] - surplus)[:, None]
         self._crossings = _crossings(posterior.knots, self._margin)
         self._limits = self._crossings + MODEL_ERROR * jitter[1]
@@ -44,11 +52,13 @@ class Ordinal:
         """Where this share of answers is fine or safer, and the share there, which is less if the range ends first."""
         grid = np.unique(np.concatenate([np.clip(self._posterior.knots, 0, 1), np.linspace(0, 1, 81)]))
         cut = self._posterior.cuts[:, self._fine - 1, None]
-        attentive = ndtr(self._at(grid, (self._posterior.curve - cut) / self._noise)).mean(axis=0)
+        heights = self._at(grid, (self._posterior.curve - cut) / self._noise)
         # Careless answers count too, but so many that no value could reach the share would only hide the others.
-        careless_fine = 1 - self._fine / len(self._scores)
-        careless = min(self._posterior.careless, 0.75 * (1 - share) / (1 - careless_fine))
-        shares = (1 - careless) * attentive + careless * careless_fine
+        careless = min(self._posterior.careless, 0.75 * (1 - share) * len(self._scores) / self._fine)
+        floor, ceiling = self._share_fine(np.array([0.0, 1.0]), careless)
+        goal = ndtri(max((share - floor) / (ceiling - floor), 0.01))
+        odds = logit(self._share_fine(ndtr(heights).mean(axis=0), careless))
+        shares = expit(odds + self._tail_correction(goal, heights.mean(axis=0)))
         if shares.max() < share:
             return 1.0, float(shares[-1])
         first = int(np.argmax(shares >= share))
@@ -91,24 +101,40 @@ class Ordinal:
         gain = _explained(self._limits, mean) + SAFE_VALUE_WEIGHT * _explained(safe, mean)
         return float(candidates[np.argmax(gain / (variance + posterior.careless / 3))])
 
-    def _surplus(self, answers: Answers, rater: Ints) -> tuple[float, float]:
+    def _surplus(self, rating: Floats, nearness: Floats) -> tuple[float, float]:
         """By how much the ratings near the limit exceed the model's mean, and the error that this adds.
 
         The limit is defined by the mean rating. Where answers are skewed, a bell-shaped model misses that mean.
         """
-        posterior = self._posterior
-        curve, noise = (
-            np.interp(answers.position, posterior.knots, np.median(draws, axis=0))
-            for draws in (posterior.curve, posterior.noise)
-        )
-        above = ndtr(((curve + posterior.offsets[rater])[:, None] - posterior.cuts.mean(axis=0)) / noise[:, None])
+        above = ndtr(self._heights)
         mean = self._scores[0] + above @ np.diff(self._scores)
         variance = self._scores[0] ** 2 + above @ np.diff(self._scores**2) - mean**2
-        attentive = 1 - posterior.careless_shares[rater]
-        weights = attentive * np.exp(-((curve / noise) ** 2) / 2)
-        residuals, total = answers.rating - attentive * mean, weights @ attentive + 1
+        weights = self._attentive * nearness
+        residuals, total = rating - self._attentive * mean, weights @ self._attentive + 1
         unexplained = weights**2 @ (residuals**2 - variance)
         return float(weights @ residuals / total), float(np.sqrt(max(unexplained, 0)) / total)
+
+    def _tail_correction(self, goal: float, heights: Floats) -> Floats:
+        """What to add to the log odds of "fine or safer" at these heights, by a logistic fit to answers near `goal`.
+
+        The safe value lies in the answers' tail, where a bell shape fits worst. A value that is too near loses more
+        answers than one too far gains, so half a standard error is taken off.
+        """
+        seen = self._heights[:, self._fine - 1]
+        odds = logit(self._share_fine(ndtr(seen), 1 - self._attentive))
+        terms = np.column_stack([np.ones(len(seen)), seen - goal])
+        weights, line = self._attentive * np.exp(-2 * (seen - goal) ** 2), np.zeros(2)
+        for _ in range(4):
+            expected = expit(odds + terms @ line)
+            gradient = weights * ((self._category >= self._fine) - expected) @ terms - line / TAIL_ERROR**2
+            curvature = terms.T * (weights * expected * (1 - expected)) @ terms + np.eye(2) / TAIL_ERROR**2
+            line += np.linalg.solve(curvature, gradient).clip(-1, 1)
+        caution = np.sqrt(np.linalg.inv(curvature)[0, 0]) / 2
+        return np.asarray(line[0] - caution + line[1] * np.clip(heights - goal, -1, 1))
+
+    def _share_fine(self, attentive: Floats, careless: Floats | float) -> Floats:
+        """The share of answers that are fine or safer, from that among the attentive ones."""
+        return np.asarray((1 - careless) * attentive + careless * (1 - self._fine / len(self._scores)))
 
     def _level_of(self, mean_rating: Floats) -> Floats:
         """For each draw, the height of the curve at which the model's mean rating is the given one."""

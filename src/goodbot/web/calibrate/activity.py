@@ -1,5 +1,6 @@
 """The calibration page's side of the conversation."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Annotated, Literal
 
@@ -47,7 +48,7 @@ class Rating:
         self._study, self._camera, self._rater = study, Camera(studio), rater
         self._worker = ThreadPoolExecutor(1, "goodbot clips")
         self._filming: dict[Viewer, Future[None]] = {}
-        self.on_answer = lambda: None
+        self.on_answer: Callable[[], None] = lambda: None
 
     def join(self, viewer: Viewer, **extras: object) -> None:
         facts = getattr(self._study.log, "facts", None)

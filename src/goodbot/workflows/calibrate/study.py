@@ -60,7 +60,7 @@ class Study:
         self._unanswered: dict[str, Trial] = {}
         for _, event in log.events() if log else []:
             if event.kind == "trial":
-                self._open(Trial(**event.data | {"values": tuple(event.data["values"])}))
+                self._open(Trial(**event.data)._replace(values=tuple(event.data["values"])))
             elif event.kind == "rating":
                 self._count(self._trials[event.data["trial"]], event.data["rating"])
 

@@ -34,8 +34,9 @@ class Ratings(NamedTuple):
         method: str | None = None,
         tolerance: float = 0.1,
     ) -> Calibration:
-        """A calibration that has been told them all. Its range is by default that of the values rated."""
-        low, high = self.values.min() if low is None else low, self.values.max() if high is None else high
+        """A calibration that has been told them all. Its range is by default that of the values rated, less strays."""
+        usual = self.values[~_strays(self.values)]
+        low, high = usual.min() if low is None else low, usual.max() if high is None else high
         if np.ptp(self.values) == 0:
             raise InputError(f"Every rating is of the value {self.values[0]:g}. A limit needs ratings of at least two.")
         calibration = Calibration(float(low), float(high), safer, self.scale, method, tolerance=tolerance)
@@ -94,10 +95,12 @@ def read_ratings(
         raise InputError(f"Cannot read the ratings in {path}: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if blank := [table.numbers[index] for index in np.flatnonzero(~rated.all(axis=1))]:
-        rows = ", ".join(map(str, blank[:20])) + (f" and {len(blank) - 20} more" if len(blank) > 20 else "")
-        notes.append(f"Skipped {_counted(int((~rated).sum()), 'blank rating')}, in row{'s' * (len(blank) > 1)} {rows}.")
-    names = [raters[row] for row in np.nonzero(rated)[0]]
+    if (blank := np.flatnonzero(~rated.all(axis=1))).size:
+        notes.append(f"Skipped {_counted(int((~rated).sum()), 'blank rating')}, in {_rows(table, blank)}.")
+    places = np.nonzero(rated)[0]
+    if (strays := places[_strays(values[rated])]).size and not clips:
+        notes.append(f"Used values far from the rest, in {_rows(table, strays)}. Check them for slips.")
+    names = [raters[row] for row in places]
     return Ratings(values[rated], ratings[rated], names, (min(scale), max(scale)), notes)
 
 
@@ -143,3 +146,14 @@ def _raters(table: Table, name: str | None, row_each: bool, notes: list[str]) ->
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _rows(table: Table, places: NDArray[np.intp]) -> str:
+    more = f" and {len(places) - 20} more" if len(places) > 20 else ""
+    return f"row{'s' * (len(places) > 1)} {', '.join(str(table.numbers[at]) for at in places[:20])}{more}"
+
+
+def _strays(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Values so far out, as 999 for "unknown" is, that a range which held them would blur the others together."""
+    low, high = np.quantile(values, [0.05, 0.95], method="nearest")
+    return np.asarray((high > low) & (np.abs(values - (low + high) / 2) > 2.5 * (high - low)))

@@ -89,7 +89,9 @@ class BareLesson:
             if terminated or self.frames >= self._ends_at:
                 break
         self._mask = info.get("action_mask")
-        return Step(obs, action, total, self._obs, terminated, self.frames >= self._ends_at, shown_at_s, mask, self._mask)
+        return Step(
+            obs, action, total, self._obs, terminated, self.frames >= self._ends_at, shown_at_s, mask, self._mask
+        )
 
     def _judge(self, step, _learner):
         """Whether a step was right. More and more of the right ones pass unremarked as praise fades."""

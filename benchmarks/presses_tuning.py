@@ -54,7 +54,18 @@ def tune_linear(task, runs):
     leaders = [next(entrant for entrant in entrants if entrant[0] == method) for method in LINEAR]
     leaders += [entrant for entrant in entrants if entrant not in leaders][:2]
     entrants = [(method, each | {"delay_s": window}) for method, each in leaders for window in WINDOWS_S]
-    entrants = ranked(task, ranked(task, entrants, 1, SHORT, runs)[:6], 2, 1.0, runs)
+    return play_off(task, best_two(ranked(task, ranked(task, entrants, 1, SHORT, runs)[:6], 2, 1.0, runs)), runs)
+
+
+def play_off(task, finalists, runs):
+    """Give every setting a second chance with the winner's features and window, and choose on more seeds."""
+    shared = {name: value for name, value in finalists[0][1].items() if name in ("features", "delay_s")}
+    entrants = [(method, each | shared) for method, values in LINEAR.items() for each in grid(values)]
+    entrants = [each for each in ranked(task, entrants, 2, SHORT, runs) if each not in finalists]
+    return best_two(ranked(task, [*finalists, *entrants[:3]], 6, 1.0, runs))
+
+
+def best_two(entrants):
     return [entrants[0], next((entrant for entrant in entrants if entrant[0] != entrants[0][0]), entrants[1])]
 
 
@@ -77,11 +88,12 @@ def main():
     parser.add_argument("--cache", type=Path, help="a file in which to keep each lesson's result")
     options = parser.parse_args()
     runs, tuned = Runs(options.cache), read_tuned()
-    for kind in [options.only] if options.only else searches:
+    for kind in [options.only] if options.only else list(searches)[: 1 if options.quick else 2]:
         for task in ["CliffWalking"] if options.quick else TASKS:
             tuned.setdefault(task, {})[kind] = searches[kind](task, runs)
             print(task, tuned[task][kind], flush=True)
-            TUNED.write_text(json.dumps(tuned, indent=1) + "\n", encoding="utf-8")
+            if not options.quick:
+                TUNED.write_text(json.dumps(tuned, indent=1) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

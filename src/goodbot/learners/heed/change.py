@@ -19,7 +19,7 @@ from goodbot.learners.heed.memory import RING, Memory
 
 ALARM, NEW_TASK = 5.0, 8.0
 """Log-likelihood ratios in favour of a change."""
-LAG, BACKING = 8, 2.0
+LAG, BACKING, MOST_ODDS = 8, 2.0, 10.0
 _WATCHED, _CAUGHT_UP = 64, 0.25
 _MOST_COMPARED_NUMBERS = 2**14
 
@@ -48,6 +48,7 @@ class Watch:
         believed = chances(self._earlier, memory.rows, slots, memory.width)
         same, changed = _rightness(memory.rows, memory.numbers, nearness, slots, believed, older, memory.width, BACKING)
         ratios[1:], rows[1:] = ratios[:-1], rows[:-1]
+        if_wrong, if_right = max(if_wrong, if_right / MOST_ODDS), max(if_right, if_wrong / MOST_ODDS)
         ratios[0] = (if_wrong + (if_right - if_wrong) * changed) / (if_wrong + (if_right - if_wrong) * same)
         rows[0] = memory.added - 1 - (memory.added - 1 - middle) % RING
         if event % 4 == 0:
@@ -59,8 +60,17 @@ class Watch:
         memory, nearness = self._memory, self._memory.features.nearness
         rows = self._rows[self._rows >= memory.added - RING]
         slots, gains = rows % RING, self._ratios[: len(rows)] - 1
-        near = _likeness(memory.numbers, nearness, slots, slots[:1])
-        totals = np.log1p([gains, gains / 2, gains * near]).cumsum(axis=1)
+        since = memory.latest(rows.min())
+        near = _likeness(memory.numbers, nearness, since, slots[:1])
+        # A person who mostly blames would have spoken of these steps too, had they changed their mind about them.
+        assent = np.maximum(memory.rows.silence[since], 0) * np.maximum(2 * memory.rows.chance[since] - 1, 0)
+        places = rows - rows.min()
+        everywhere, nearby = (each[::-1].cumsum()[::-1][places] for each in (assent, assent * near))
+        # Many surprises at one place, as when the agent goes round in circles, say little about other places.
+        spread = gains * _novelty(memory.numbers, nearness, slots, gains)
+        totals = np.log1p([spread, spread / 2, gains * near[places]]).cumsum(axis=1)
+        totals -= [everywhere, everywhere / 2, nearby]
+        near = near[places]
         test, last = divmod(int(totals.argmax()), len(rows))
         if totals[test, last] < ALARM:
             return 0
@@ -92,6 +102,16 @@ def _likeness(numbers: Vector, nearness: Vector, slots: Slots, witnesses: Slots)
         for witness in witnesses:
             likeness[place] = max(likeness[place], _alike(numbers, nearness, slot, witness))
     return likeness
+
+
+@kernel
+def _novelty(numbers: Vector, nearness: Vector, slots: Slots, gains: Vector) -> Vector:
+    """For each surprise, one over how many there have been at its place since. Other presses have 1."""
+    counts = np.ones(len(slots))
+    for place in range(len(slots)):
+        for later in range(place if gains[place] > 0 else 0):
+            counts[place] += _alike(numbers, nearness, slots[place], slots[later]) * (gains[later] > 0.5)
+    return 1 / counts
 
 
 @kernel(error_model="numpy")

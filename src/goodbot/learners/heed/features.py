@@ -20,13 +20,14 @@ from goodbot.spaces import leaves
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 
-BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 1.0, 20.0, 3.0
+BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.3, 8.0, 0.5
+BEND_VARIANCE, PRODUCT_VARIANCE = 0.3, 0.3
 CURVES, CURVE_LENGTH = 24, 2.0
 _OUTLIER, NEARNESS = 6.0, 1.5
 # A discrete number may be a count or a place, unless it has so many values that it is probably an index.
 _MOST_ORDERED = 64
 # An observation with more numbers than this is usually a bank of detectors, among which it is easy to overfit.
-WIDE, LEAST_FREEDOM = 12, 0.25
+WIDE, LEAST_FREEDOM = 12, 0.5
 
 
 class Scales(NamedTuple):
@@ -35,6 +36,7 @@ class Scales(NamedTuple):
     centre: Vector
     unit: Vector
     measured: NDArray[np.int64]
+    pairs: NDArray[np.int64]
     slopes: Floats
     phases: Floats
 
@@ -54,6 +56,8 @@ class Features:
         self.is_strength = (low == 0) & np.isin(high, (1, 255)) & (self.levels <= 2)
         """Which numbers say how strongly something is present, as a detector or a pixel does."""
         self._least_unit = np.where(self.is_strength, high / 4, 0.0)
+        # Zero usually means something to a number that can lie on both sides of it, such as a speed.
+        self._aside = np.where((low < 0) & (high > 0), 3.0, 1.0)
         self.origin = np.where(self.levels > 0, low, 0.0)
         measured = np.flatnonzero((self.levels <= _MOST_ORDERED) & (not local) & (self.size > 1 or not self.levels[0]))
         self._freedom = min(1.0, max(LEAST_FREEDOM, WIDE / self.size))
@@ -62,15 +66,26 @@ class Features:
             np.zeros(self.size),
             np.where(self.is_strength, high / 2, 1.0),
             measured,
+            np.column_stack(np.triu_indices(len(measured) if self.size <= WIDE else 0)).astype(np.int64),
             rng.normal(size=(len(measured), curves)).astype(np.float32),
             rng.uniform(0, 2 * math.pi, curves).astype(np.float32),
         )
         self._directions = self.scales.slopes.copy()
         self.tilings: Tilings = lay_out(self.levels, rng, local, self._freedom**2)
-        self.variances = np.zeros(1 + len(measured) + curves, dtype=np.float32)
-        """The prior variance of each dense weight."""
-        self.variances[0] = 0.0 if local else BIAS_VARIANCE
-        self.variances[1 + len(measured) :] = 2 * CURVE_VARIANCE * self._freedom**2 / max(curves, 1)
+        first, second = self.scales.pairs.T
+        self.prior = np.concatenate(
+            [
+                [0.0 if local else BIAS_VARIANCE],
+                np.zeros(len(measured)),
+                np.where(first == second, BEND_VARIANCE, PRODUCT_VARIANCE) / max(len(first), 1),
+                np.full(curves, 2 * CURVE_VARIANCE * self._freedom**2 / CURVES),
+            ]
+        )
+        """The variance of each dense weight before any press."""
+        self.emphasis = np.ones(len(self.prior))
+        """The factor by which the presses have changed each of those."""
+        self.kinds = np.arange(len(self.prior)).clip(max=len(self.prior) - curves)
+        """Features of one kind share their emphasis."""
         self.nearness = np.zeros(self.size)
         """Two observations are alike by `exp(-‖nearness·difference‖²)`. Different discrete values are not alike."""
         self._share_out(len(measured))
@@ -89,7 +104,7 @@ class Features:
             return
         mean, spread = seen.mean(axis=0), seen.std(axis=0)
         steady = spread <= 1e-9 * np.abs(mean)
-        centre = np.where((np.abs(mean) > spread) & ~(steady & self.is_strength), mean, 0.0)
+        centre = np.where((np.abs(mean) > self._aside * spread) & ~(steady & self.is_strength), mean, 0.0)
         size = np.hypot(mean - centre, spread)
         unit = np.maximum(np.where(steady, np.abs(mean), size), self._least_unit)
         self.scales.centre[:], self.scales.unit[:] = centre, np.where(unit > 0, unit, 1.0)
@@ -102,7 +117,7 @@ class Features:
     def _share_out(self, active: float) -> None:
         """Share the prior among the numbers that vary, so that adding idle ones changes nothing."""
         active = max(active, 1.0)
-        self.variances[1 : 1 + len(self.scales.measured)] = LINEAR_VARIANCE * self._freedom / active
+        self.prior[1 : 1 + len(self.scales.measured)] = LINEAR_VARIANCE * self._freedom / active
         self.scales.slopes[:] = self._directions * math.sqrt(2 / active) / CURVE_LENGTH
 
     def encode(self, numbers: Vector, dense: Floats, tiles: Ints) -> None:
@@ -126,6 +141,7 @@ def _encode(
     centre: Vector,
     unit: Vector,
     measured: NDArray[np.int64],
+    pairs: NDArray[np.int64],
     slopes: Floats,
     phases: Floats,
     levels: NDArray[np.int64],
@@ -149,8 +165,13 @@ def _encode(
             dense[row, 1 + column] = linear
             for curve in range(len(phases)):
                 angles[curve] += slopes[column, curve] * linear
+        for pair in range(len(pairs)):
+            product = dense[row, 1 + pairs[pair, 0]] * dense[row, 1 + pairs[pair, 1]]
+            # Growing no faster than the numbers do keeps these from taking over far from what has been seen.
+            product *= 1.5 / math.sqrt(0.5 + abs(product))
+            dense[row, 1 + len(measured) + pair] = product - (pairs[pair, 0] == pairs[pair, 1])
         for curve in range(len(phases)):
-            dense[row, 1 + len(measured) + curve] = math.cos(angles[curve])
+            dense[row, 1 + len(measured) + len(pairs) + curve] = math.cos(angles[curve])
         start = 0
         for tiling, end in enumerate(ends):
             # Each tiling's last tile is for observations that lack one of its numbers.

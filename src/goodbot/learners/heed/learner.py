@@ -139,7 +139,9 @@ class Heed(BaseLearner):
         if self._table is None:
             states = np.arange(len(self._map.groups) - 1)
             numbers = states[:, None] // self._strides % self._features.levels
-            self._table = self._shares(self._memory.preferences(numbers) + self._memory.weights.idle * self._map.idle[:-1])
+            self._table = self._shares(
+                self._memory.preferences(numbers) + self._memory.weights.idle * self._map.idle[:-1]
+            )
         return self._table[self._state_of(self.observations.read(obs))].copy()  # type: ignore[no-any-return]
 
     def _state_of(self, x: Vector) -> int:

@@ -141,7 +141,7 @@ class Listener:
         tallies[_EVENTS] += 1
         if tallies[_EVENTS] >= tallies[_NEXT_RESCALE]:
             tallies[_NEXT_RESCALE] = tallies[_EVENTS] * _RESCALE_GROWTH
-            memory.rescale()
+            memory.rescale(max(1, round(tallies[_USUAL_GAP])))
         if changed_at := self.watch.follow(int(tallies[_EVENTS]), judged, *rates):
             self.person.settle_before(changed_at)
         memory.refit(fresh, int(tallies[_EVENTS]))

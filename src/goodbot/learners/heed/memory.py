@@ -6,6 +6,7 @@ from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
 from goodbot.learners.heed.features import Features, Floats, Ints
 from goodbot.learners.heed.fit import Rows, Slots, Weights, add_preferences, add_rows, visit
+from goodbot.learners.heed.relevance import reweigh
 
 RING = 2048
 _MOST_ARCHIVED, _MOST_ARCHIVED_NUMBERS = 14336, 2**19
@@ -26,13 +27,13 @@ class Memory:
 
     def __init__(self, features: Features, options: int, width: int) -> None:
         self.features, self.width = features, width
-        dense, tiles = len(features.variances), len(features.tilings.variances)
+        dense, tiles = len(features.prior), len(features.tilings.variances)
         size = RING + min(_MOST_ARCHIVED, max(RING, _MOST_ARCHIVED_NUMBERS // (features.size + options)))
         self.weights = Weights(
             np.zeros((options, dense), np.float32),
             np.zeros((features.tilings.firsts[-1], options), np.float32),
             np.zeros(1, np.float32),
-            features.variances,
+            features.prior.astype(np.float32),
             features.tilings.variances,
         )
         self.rows = Rows(
@@ -68,7 +69,14 @@ class Memory:
         columns = {"numbers": self.numbers, "shown_at_s": self.shown_at_s, "attention": self.attention}
         columns |= {name: column for name, column in self.rows._asdict().items() if name not in _DERIVED}
         scales = {name: getattr(features.scales, name) for name in ("centre", "unit", "slopes", "phases")}
-        whole = {"sizes": self.sizes, "nearness": features.nearness, **scales, **{f"w_{name}": part for name, part in self.weights._asdict().items()}}
+        whole = {
+            "sizes": self.sizes,
+            "nearness": features.nearness,
+            "prior": features.prior,
+            "emphasis": features.emphasis,
+            **scales,
+            **{f"w_{name}": part for name, part in self.weights._asdict().items()},
+        }
         return whole | {name: column[:filled] for name, column in columns.items()}
 
     def has_room(self, added: int, archived: int) -> bool:
@@ -132,9 +140,12 @@ class Memory:
         self.rows.alpha[slots] *= shares[:, None]
         self.rows.weight[slots] *= shares
 
-    def rescale(self) -> None:
+    def rescale(self, run: int) -> None:
         """Fit the features' scales to the rows, and work out the weights again in the new features."""
-        self.features.rescale(self.numbers[: self.filled : 1 + self.filled // RING])
+        features = self.features
+        reweigh(features, self.weights, self.rows, self.filled, run)
+        features.rescale(self.numbers[: self.filled : 1 + self.filled // RING])
+        self.weights.dense_variances[:] = features.prior * features.emphasis
         self.encode()
         for part in self.weights[:3]:
             part.fill(0)

@@ -63,7 +63,9 @@ class Person:
 
     def state(self) -> Arrays:
         """Views of everything that belongs in a snapshot."""
-        estimates = {name: getattr(self, name) for name in ("open", "rates", "counts", "belief", "density", "settled", "usual")}
+        estimates = {
+            name: getattr(self, name) for name in ("open", "rates", "counts", "belief", "density", "settled", "usual")
+        }
         return estimates | self.presses._asdict()
 
     def is_sound(self, state: Arrays, rows: int) -> bool:

@@ -119,7 +119,7 @@ def main():
     options = parser.parse_args()
     targets = Targets()
     if options.socnav1:
-        real(targets, options.socnav1, 40 if options.quick else 300)
+        real(targets, options.socnav1, 40 if options.quick else 200)
     else:
         print("No SocNav1 file was given, so only simulated raters are tried.")
     if not options.only_real:

@@ -12,6 +12,7 @@ from goodbot.shields.calibration.likelihood import Floats, Ints
 OPENING = (0.5, 0.25, 0.75)
 BINS = 20  # For a scale with more points than this, or with answers between its points.
 SAFE_VALUE_WEIGHT = 0.3
+NEAR_FINE = 0.35
 TAIL_ERROR = 0.4  # By about this much, a bell shape may miss the log odds of real answers in its tail.
 MODEL_ERROR = 0.002  # No number of ratings places the limit more finely than this share of the range.
 
@@ -35,7 +36,7 @@ class Ordinal:
         self._noise = np.hypot(posterior.noise, posterior.spread[:, None])
         jitter = np.random.default_rng([seed, 1]).standard_normal((2, DRAWS // 2))
         jitter = np.concatenate([jitter, -jitter], axis=1)
-        surplus, surplus_error = self._surplus(answers.rating, np.exp(-((curve / noise) ** 2) / 2))
+        surplus, surplus_error = self._surplus(answers.rating)
         self._margin = posterior.curve - self._level_of(surplus_error * jitter[0] - surplus)[:, None]
         self._crossings = _crossings(posterior.knots, self._margin)
         self._limits = self._crossings + MODEL_ERROR * jitter[1]
@@ -101,7 +102,7 @@ class Ordinal:
         gain = _explained(self._limits, mean) + SAFE_VALUE_WEIGHT * _explained(safe, mean)
         return float(candidates[np.argmax(gain / (variance + posterior.careless / 3))])
 
-    def _surplus(self, rating: Floats, nearness: Floats) -> tuple[float, float]:
+    def _surplus(self, rating: Floats) -> tuple[float, float]:
         """By how much the ratings near the limit exceed the model's mean, and the error that this adds.
 
         The limit is defined by the mean rating. Where answers are skewed, a bell-shaped model misses that mean.
@@ -109,7 +110,7 @@ class Ordinal:
         above = ndtr(self._heights)
         mean = self._scores[0] + above @ np.diff(self._scores)
         variance = self._scores[0] ** 2 + above @ np.diff(self._scores**2) - mean**2
-        weights = self._attentive * nearness
+        weights = self._attentive * np.exp(-((mean / NEAR_FINE) ** 2) / 2)
         residuals, total = rating - self._attentive * mean, weights @ self._attentive + 1
         unexplained = weights**2 @ (residuals**2 - variance)
         return float(weights @ residuals / total), float(np.sqrt(max(unexplained, 0)) / total)
@@ -139,9 +140,11 @@ class Ordinal:
     def _level_of(self, mean_rating: Floats) -> Floats:
         """For each draw, the height of the curve at which the model's mean rating is the given one."""
         posterior = self._posterior
-        nearest = np.argmin(np.abs(posterior.curve.mean(axis=0)))
-        noise, steps = self._noise[:, nearest, None], np.diff(self._scores)
-        level = posterior.cuts @ steps / steps.sum()
+        steps, level = np.diff(self._scores), np.median(posterior.cuts, axis=1)
+        # The noise changes along the range, so it is taken at the knot where the mean rating is nearest to fine.
+        curve, cuts, usual_noise = (each.mean(axis=0) for each in (posterior.curve, posterior.cuts, self._noise))
+        means = self._scores[0] + ndtr((curve[:, None] - cuts) / usual_noise[:, None]) @ steps
+        noise = self._noise[:, np.argmin(np.abs(means)), None]
         for _ in range(3):
             z = (level[:, None] - posterior.cuts) / noise
             slope = np.exp(-(z**2) / 2) @ steps / (np.sqrt(2 * np.pi) * noise[:, 0])

@@ -16,7 +16,7 @@ Scene: TypeAlias = tuple[Range, Range]
 """The bearings and the distances from which an item's place is drawn."""
 
 _LEFT, _AHEAD, _RIGHT = (0.22, 0.58), (-0.15, 0.15), (-0.58, -0.22)
-_NEAR, _FAR, _ANY = (0.35, 0.65), (1.35, 2.1), (0.5, 2.0)
+_NEAR, _FAR, _ANY = (0.35, 0.65), (1.35, 2.1), (0.4, 1.8)
 _FOLLOW = [(_AHEAD, _ANY), (_LEFT, _ANY), (_RIGHT, _ANY)]
 _FAR_AND_NEAR = [(_AHEAD, _FAR), (_LEFT, _FAR), (_RIGHT, _FAR), (_AHEAD, _NEAR), (_LEFT, _NEAR), (_RIGHT, _NEAR)]
 _APPROACH_AND_TURN = [(_AHEAD, _FAR), (_AHEAD, _NEAR), (_LEFT, _FAR), (_AHEAD, _NEAR), (_AHEAD, _FAR), (_AHEAD, _NEAR)]
@@ -24,9 +24,11 @@ _APPROACH_AND_TURN = [(_AHEAD, _FAR), (_AHEAD, _NEAR), (_LEFT, _FAR), (_AHEAD, _
 _SATISFIED_S = 1.1
 _PATIENCE_S = 6.0
 _FORGIVEN_GLANCES = 1
-_ARRIVED_M, _FACING_RAD = 0.6, 0.32
+_CYLINDER_AT, _LURE_AT = (SIDE_M / 2, 1.0), (SIDE_M / 2, 1.15)
+_FACING_RAD = 0.32
 _LURE_S = 15.0
-AGAIN, ENOUGH, GREATS, D = 1, 3, 1, 1.5
+_LURING_S = 28.0
+"""Enough to set the room up and lure the robot once from each side."""
 
 
 def robot_trainer(
@@ -38,7 +40,7 @@ def robot_trainer(
         "push-pull": (wishes.push_pull, partial(_practise, scenes=_FAR_AND_NEAR)),
         "hide": (wishes.hide, partial(_practise, scenes=_FAR_AND_NEAR)),
         "alternate": (wishes.alternate, _each_alone),
-        "navigate": (wishes.navigate, partial(_lure, by_s=lesson_s / 2)),
+        "navigate": (wishes.navigate, partial(_lure, from_s=lesson_s - _LURING_S)),
     }
     return RobotTrainer(room, *lessons[behaviour], manner, seed)
 
@@ -54,35 +56,36 @@ def _practise(
     trainer: RobotTrainer,
     scenes: Sequence[Scene],
     item: str = "ball",
-    until: Callable[[list[bool]], bool] = lambda _: False,
+    drills: float = math.inf,
+    until_s: float = math.inf,
 ) -> Waiting:
-    """Go round the scenes. One that needed correcting comes back after the next. `until` is given the record so far."""
-    queue, record = deque(scenes), list[bool]()
-    while not until(record):
+    """Go round the scenes. One that needed correcting comes back after the next."""
+    queue = deque(scenes)
+    while drills > 0 and trainer.now_s < until_s:
         scene = queue.popleft()
-        record.append((yield from _drill(trainer, item, scene)))
-        queue.insert(len(queue) if record[-1] else AGAIN, scene)
+        unaided = yield from _drill(trainer, item, scene)
+        queue.insert(len(queue) if unaided else 1, scene)
+        drills -= 1
 
 
 def _each_alone(trainer: RobotTrainer) -> Waiting:
     for item in cycle(ITEMS):
-        yield from _practise(trainer, _APPROACH_AND_TURN, item, lambda record: len(record) == len(_APPROACH_AND_TURN))
+        yield from _practise(trainer, _APPROACH_AND_TURN, item, drills=len(_APPROACH_AND_TURN))
         yield from trainer.put(item, None)
 
 
-def _lure(trainer: RobotTrainer, by_s: float) -> Waiting:
-    yield from _practise(trainer, _FOLLOW, until=lambda record: sum(record[-ENOUGH:]) == ENOUGH or trainer.now_s >= by_s)
-    yield from trainer.put("cylinder", (SIDE_M / 2, SIDE_M / 2 - D))
-    yield from trainer.put("ball", (SIDE_M / 2, SIDE_M / 2 - D + 0.15))
+def _lure(trainer: RobotTrainer, from_s: float) -> Waiting:
+    yield from _practise(trainer, _FOLLOW, until_s=from_s)
+    yield from trainer.put("cylinder", _CYLINDER_AT)
+    yield from trainer.put("ball", _LURE_AT)
 
     def arrived() -> bool:
         seen = wishes.in_view(trainer.room, "cylinder")
-        return seen is not None and seen.distance_m < _ARRIVED_M and abs(seen.bearing_rad) < _FACING_RAD
+        return seen is not None and seen.distance_m < wishes.NEAR_M and abs(seen.bearing_rad) < _FACING_RAD
 
     while True:
         yield from trainer.restart()
         yield from trainer.wait(lambda: arrived() or not wishes.in_view(trainer.room, "cylinder"), _LURE_S)
         if arrived():
-            for _ in range(GREATS):
-                trainer.reward()
+            trainer.reward()
             yield from trainer.wait(lambda: False, 1.0)

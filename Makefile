@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test check bench
+.PHONY: run test test-install check bench
 
 run: .venv/has-core .venv/kernels-current
 	$(BIN)/goodbot teach goodbot/FourRooms-v0 $(ARGS)
 
 test: .venv/has-everything .venv/kernels-current
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+
+test-install: .venv/has-everything
+	$(BIN)/pytest -m install tests/web/test_home.py
+
+bench: .venv/has-everything .venv/kernels-current
+	$(BIN)/python benchmarks/everything.py --quick
 
 check: .venv/has-everything node_modules
 	$(BIN)/ruff check

@@ -103,7 +103,7 @@ class Page:
         timers = []
         try:
             async for data in link:
-                if data[:17] == '{"type":"learned"':  # Large, and of no use to a script.
+                if data[:16] == '{"type":"arrows"':  # Large, and of no use to a script.
                     continue
                 message = read(data)
                 match message["type"]:

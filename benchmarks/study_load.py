@@ -51,7 +51,9 @@ async def rooms(targets, folder, quick):
     with serve(folder, ROOMS) as server:
         async with teaching(server, 200) as pages:
             watch = await Watch(server, pages).over(5 if quick else 60)
-    targets.note(f"200 four-rooms lessons, acknowledgement p50 of {len(watch.waits_ms)}", np.median(watch.waits_ms), "ms")
+    targets.note(
+        f"200 four-rooms lessons, acknowledgement p50 of {len(watch.waits_ms)}", np.median(watch.waits_ms), "ms"
+    )
     targets.at_most("acknowledgement p99", np.quantile(watch.waits_ms, 0.99), 25, "ms")
     targets.note("the server's CPU", watch.server_cpu, "% of a core")
     targets.note("the clients' own CPU", watch.clients_cpu, "% of a core")

@@ -1,6 +1,8 @@
-"""Compare a learner of your own with COACH, under a simulated trainer fitted to real people."""
+"""Compare a learner of your own with COACH under a simulated trainer, then pilot a study of the two with people:
 
-from collections import deque
+python examples/researcher.py
+goodbot study examples/pilot.toml
+"""
 
 import gymnasium as gym
 import numpy as np
@@ -8,42 +10,68 @@ import numpy as np
 import goodbot
 from goodbot.experiments.trials import run_trial
 from goodbot.experiments.verdicts import estimate
+from goodbot.learners.base import BaseLearner
 from goodbot.people.recipes import make_trainer
 from goodbot.records import Credit
 
+DELAY_S = 0.2
 
-class Tally:
-    """Adds each press to the action that was on screen a moment before, and takes the action with the best total."""
 
-    def __init__(self, observation_space, action_space, seed=0, delay_s=0.2):
+class Tally(BaseLearner):
+    """Adds each press to the action that was on screen a moment before, and takes the action with the best total.
+
+    `BaseLearner` checks the input, which arrives here as a flat vector `x`, and adds saving, undo and `predict`.
+    """
+
+    method = "researcher:Tally"
+
+    def __init__(self, observation_space, action_space, seed=0):
+        super().__init__(observation_space, action_space, seed)
         self.totals = np.zeros((observation_space.n, action_space.n))
-        self.recent = deque(maxlen=20)
-        self.rng = np.random.default_rng(seed)
-        self.delay_s = delay_s
+        self.recent = np.zeros((0, 4))  # Each step's number, time, state and action.
 
-    def act(self, obs, mask=None):
-        return self.rng.choice(np.flatnonzero(self.totals[obs] == self.totals[obs].max()))
+    def _probabilities(self, x, allowed):
+        totals = np.where(allowed, self.totals[int(x[0])], -np.inf)
+        return (totals == totals.max()) / (totals == totals.max()).sum()
 
-    def observe(self, step):
-        self.recent.appendleft(step)
+    def _act(self, x, allowed):
+        return self.rng.choice(len(allowed), p=self._probabilities(x, allowed))
 
-    def hear(self, press):
-        step = next((step for step in self.recent if step.shown_at_s <= press.at_s - self.delay_s), self.recent[0])
-        self.totals[step.obs, step.action] += press.value
-        return Credit()
+    def _best(self, x, allowed):
+        return self._probabilities(x, allowed).argmax()
+
+    def _observe(self, step, x, action, next_x, allowed, next_allowed):
+        if step.shown_at_s is not None:
+            self.recent = np.vstack([self.recent[-19:], [self.steps_seen, step.shown_at_s, x[0], action]])
+
+    def _hear(self, press):
+        numbers, times_s = self.recent[:, :2].T
+        meant = self.recent[times_s <= press.at_s - DELAY_S if press.step is None else numbers == press.step]
+        if not len(meant):
+            return Credit()
+        number, _, state, action = meant[-1].astype(int).tolist()
+        self.totals[state, action] += press.value
+        return Credit(steps=(number,), weights=(1.0,))
+
+    def interrupt(self):
+        """It keeps no trace that an episode's end would cut."""
+
+    def _state(self):
+        return {"totals": self.totals, "recent": self.recent}
+
+    def _restore(self, arrays, steps_seen):
+        self.totals, self.recent = arrays["totals"], arrays["recent"]
 
 
 def steps_per_episode(method, seed):
     env = gym.make("goodbot/FourRooms-v0")
-    spaces = env.observation_space, env.action_space
-    learner = Tally(*spaces, seed) if method == "tally" else goodbot.make_learner(*spaces, method, seed=seed)
+    learner = goodbot.make_learner(env.observation_space, env.action_space, method, seed=seed)
     trainer = make_trainer(env, "right-or-wrong", seed, preset="real")
     return run_trial(env, learner, trainer, episodes=10, seed=seed).episodes["steps"].mean()
 
 
 if __name__ == "__main__":
-    steps = {method: np.array([steps_per_episode(method, seed) for seed in range(20)]) for method in ("tally", "coach")}
+    ours, coach = (np.array([steps_per_episode(each, seed) for seed in range(20)]) for each in (Tally.method, "coach"))
     print("Steps per episode in four rooms with a simulated trainer (mean and 95% interval over 20 seeds):")
-    for method, runs in steps.items():
-        print(f"  {method}: {estimate(runs)}")
-    print(f"  tally minus coach: {estimate(steps['tally'] - steps['coach'])}")
+    for name, runs in {"tally": ours, "coach": coach, "tally minus coach": ours - coach}.items():
+        print(f"  {name}: {estimate(runs)}")

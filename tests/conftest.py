@@ -76,9 +76,9 @@ def goodbot_command(tmp_path):
 class Served:
     """A running `goodbot` command and the address that it printed."""
 
-    def __init__(self, arguments, folder):
+    def __init__(self, program, arguments, folder):
         port = [] if "--port" in arguments else ["--port", "0"]
-        command = [*GOODBOT, *map(str, arguments), "--no-browser", *port]
+        command = [*program, *map(str, arguments), "--no-browser", *port]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(command, cwd=folder, encoding="utf-8", **pipes)
         line = next((line for line in self.process.stdout if "://" in line), None)
@@ -105,8 +105,8 @@ def serve(tmp_path):
     """`serve(*arguments)` starts a serving command in the test's own folder, whose log is in `goodbot-data`."""
     started = []
 
-    def start(*arguments):
-        started.append(Served(arguments, tmp_path))
+    def start(*arguments, program=GOODBOT):
+        started.append(Served(program, arguments, tmp_path))
         return started[-1]
 
     yield start
@@ -124,6 +124,7 @@ def accessible():
     source = AXE.read_text(encoding="utf-8")
 
     def check(page):
+        page.evaluate("document.getAnimations().forEach((fading) => fading.cancel())")
         page.evaluate(f"() => {{ {source} }}")
         violations = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
         assert not [(each["id"], node["html"], node["failureSummary"]) for each in violations for node in each["nodes"]]

@@ -1,7 +1,8 @@
 """The one place where a function becomes a Numba kernel."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, overload
+from functools import partial
+from typing import Any, TypeVar, overload
 
 import numba
 
@@ -14,5 +15,9 @@ def kernel(function: Function, /) -> Function: ...
 def kernel(**options: Any) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """`numba.njit` with its result cached on disk, keeping the function's type for the type checker."""
-    compile_ = numba.njit(cache=True, **options)
-    return compile_ if function is None else cast(Any, compile_)(function)
+    if function is None:
+        return partial(kernel, **options)
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's can be written, as in a locked container.
+        return numba.njit(**options)(function)

@@ -14,8 +14,8 @@ from goodbot.errors import GoodbotError
 from goodbot.records import Event
 from goodbot.spaces import describe, rebuild, vectorizer
 from goodbot.store.export import export
-from goodbot.store.tables import read_tables
 from goodbot.store.log import Log
+from goodbot.store.tables import read_tables
 
 SPACES = [
     spaces.Discrete(4, start=-2),

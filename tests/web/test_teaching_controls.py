@@ -1,6 +1,5 @@
 """Each control of the teaching page does what it says."""
 
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +7,6 @@ import pytest
 import goodbot
 
 FOUR_ROOMS = ("teach", "goodbot/FourRooms-v0", "--method", "coach")
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
 ODD_WORLDS = """
 import gymnasium as gym, numpy as np
@@ -60,7 +58,7 @@ def test_waiting_take_over_arrows_and_undo(serve, classroom, table, tmp_path):
     room.press("ArrowUp")
     room.until_step(2)
     assert "“right” (step 1)" in room.page.text_content("#credit")
-    assert any(odds[1] > 0.3 for _, _, odds in room.received("learned")[-1]["arrows"])
+    room.until(lambda: any(odds[1] > 0.3 for _, _, odds in room.received("arrows")[-1]["arrows"]))
     assert not np.array_equal(download(room, tmp_path / "taught"), untaught)
     room.press("Backspace")
     room.until_saved()
@@ -194,10 +192,6 @@ def test_a_world_with_no_picture_shows_numbers_and_its_fault_loses_nothing(
     assert set(table("steps")["action"]) <= {5, 6}
 
 
-@pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed: run npm ci")
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_page_passes_axe(serve, classroom, scheme):
-    room = classroom(serve(*FOUR_ROOMS).url, color_scheme=scheme)
-    room.page.evaluate(AXE.read_text(encoding="utf-8"))
-    violations = room.page.evaluate("axe.run().then((result) => result.violations)")
-    assert [(found["id"], [node["html"] for node in found["nodes"]]) for found in violations] == []
+def test_the_page_passes_axe(serve, classroom, accessible, scheme):
+    accessible(classroom(serve(*FOUR_ROOMS).url, color_scheme=scheme).page)

@@ -11,7 +11,7 @@ from typing import Any
 import gymnasium as gym
 
 from goodbot.errors import InputError
-from goodbot.learners.registry import make_learner
+from goodbot.learners.registry import DEFAULT_METHOD, METHODS, make_learner
 from goodbot.protocols import Learner, Trainer
 from goodbot.records import Pace
 from goodbot.shields.files import Shields, as_shields
@@ -48,13 +48,22 @@ class Course:
         self._described_spaces = [describe(space) for space in self.spaces]
         self.briefing = briefing_for(self.env)
         self.pace = self._choose_pace()
-        recommended = getattr(self.env.unwrapped, "learner_settings", {}).get(self.method, {})
-        self._untaught = make_learner(
-            *self.spaces, self.method, self.policy, self.seed, **{**recommended, **self.settings}
-        )
-        self._method = self.method or self._untaught.method
-        self._learner_settings = getattr(self._untaught, "settings", dict(self.settings))
-        self._identity = self._identify()
+        self._settings_of = {self.method or DEFAULT_METHOD: self.settings}
+        self.choose_method(self.method)
+
+    def methods(self) -> list[str]:
+        """The methods that a page may offer. Only some can start from a policy or take continuous actions."""
+        is_plain = self.policy is None and isinstance(self.env.action_space, gym.spaces.Discrete)
+        return list(dict.fromkeys([*METHODS, *self._settings_of])) if is_plain else []
+
+    def choose_method(self, method: str | None) -> None:
+        """Use a method for the lessons to come. The settings that were asked for stay with their own method."""
+        settings = self._settings_of.get(method or DEFAULT_METHOD, {})
+        recommended = getattr(self.env.unwrapped, "learner_settings", {}).get(method, {})
+        self._untaught = make_learner(*self.spaces, method, self.policy, self.seed, **{**recommended, **settings})
+        self._method, self.settings = method or self._untaught.method, settings
+        self._learner_settings = getattr(self._untaught, "settings", dict(settings))
+        self._identity, self._learner_type = self._identify(), type(self._untaught)
 
     def begin(
         self, log: Lessons | None, *, resume: bool = False, simulated: bool = False, live: bool = False
@@ -62,6 +71,7 @@ class Course:
         """A new lesson or, if asked for and there is one, the latest lesson of this same course."""
         stored = None
         if log is not None:
+            self.require_whole_learner()
             stored = self._resumable(log) if resume else None
             if stored is None:
                 settings = {**self._identity, "learner_settings": self._learner_settings, **self.pace._asdict()}
@@ -77,6 +87,15 @@ class Course:
         simulated = trainer is not None
         lesson = self.begin(log, resume=resume and not simulated, simulated=simulated, live=True)
         return LiveLesson(lesson, self.pace, trainer)
+
+    def require_whole_learner(self) -> None:
+        """A simulation needs only `act`, `observe` and `hear`. A page and a log need all of the protocol."""
+        needed = (name for name in vars(Learner) if not name.startswith("_"))
+        if missing := [name for name in needed if not hasattr(self._learner_type, name)]:
+            raise InputError(
+                f"To teach on a page or into a log, {self._method} also needs {', '.join(missing)}. "
+                "Subclass goodbot.learners.base.BaseLearner, as examples/researcher.py does."
+            )
 
     def close(self) -> None:
         """Close the environment, unless it is the caller's."""

@@ -71,6 +71,7 @@ class StudyHost:
             with closing(self._course(task, 0)) as course:
                 if getattr(course.env.unwrapped, "real_time", False):
                     raise InputError("Participants cannot share a real robot. Use `goodbot robot teach` with each.")
+                course.require_whole_learner()
                 lesson = course.begin(None)
                 for number in range(2 * lesson.repeat):
                     lesson.advance(number)

@@ -11,7 +11,8 @@ from goodbot.api.course import Course
 from goodbot.errors import InputError
 from goodbot.protocols import Learner, Trainer
 from goodbot.shields.files import Shields
-from goodbot.store.log import DEFAULT_FOLDER, Log
+from goodbot.store import DEFAULT_FOLDER
+from goodbot.store.log import Log
 from goodbot.workflows.simulate import Simulation
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def teaching_activity(course: Course, log: Log, trainer: Trainer | None = None, 
         assert course.stored is not None
         return Sitting(live, course.stored, course.briefing)
 
-    return Teaching(sit(resume), start_afresh=lambda: sit(resume=False))
+    return Teaching(sit(resume), lambda: sit(resume=False), course.methods(), course.choose_method)
 
 
 def serve_course(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data
+from goodbot.cli.options import DEFAULT_DATA, Data, working
 
 
 def command(
@@ -15,12 +15,10 @@ def command(
     minari: Annotated[bool, typer.Option("--minari", help="Also write the lessons as Minari datasets.")] = False,
 ) -> None:
     """Write the log as CSV and Parquet tables. This is safe while a lesson or a study is running."""
-    from rich.console import Console
-
     from goodbot.store.export import export
     from goodbot.store.minari_export import export_minari
 
-    with Console(stderr=True).status("Exporting"):
+    with working("Exporting"):
         counts = export(data, out, key)
     for name, rows in counts.items():
         print(f"{out / name}.csv: {rows} {'row' if rows == 1 else 'rows'}")
@@ -28,6 +26,6 @@ def command(
     if key:
         print(f"{key} says whose each pseudonym is. Keep it apart from the data.")
     if minari:
-        with Console(stderr=True).status("Writing Minari datasets"):
+        with working("Writing Minari datasets"):
             datasets = export_minari(data, out / "minari")
         print(f"Minari datasets, with MINARI_DATASETS_PATH={out / 'minari'}: {', '.join(datasets)}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data
+from goodbot.cli.options import DEFAULT_DATA, Data, working
 
 
 def command(
@@ -14,10 +14,8 @@ def command(
     everyone: Annotated[bool, typer.Option("--everyone", help="Keep people who failed an attention check.")] = False,
 ) -> None:
     """Write one self-contained page of results by condition."""
-    from rich.console import Console
-
     from goodbot.experiments.report.page import write_report
 
-    with Console(stderr=True).status("Writing the report"):
+    with working("Writing the report"):
         path = write_report(data, out, everyone)
     print(f"Report: {path}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data, NoBrowser, Port
+from goodbot.cli.options import DEFAULT_DATA, Data, NoBrowser, Port, working
 from goodbot.errors import InputError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -31,11 +31,9 @@ def command(
         return
     if file is None:
         raise InputError("Name a study's file. To start one, run: goodbot study --example > study.toml")
-    from rich.console import Console
-
     from goodbot.api.studying import checked_plan, study_site
 
-    with Console(stderr=True).status("Trying each task"):
+    with working("Trying each task"):
         plan = checked_plan(file)
     if check:
         for condition, tasks in plan.tasks.items():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data, NoBrowser, Port, Seed, assignments
+from goodbot.cli.options import DEFAULT_DATA, GETTING_READY, Data, NoBrowser, Port, Seed, assignments, working
 
 if TYPE_CHECKING:
     from goodbot.api.course import Course
@@ -39,10 +39,11 @@ def command(
     no_browser: NoBrowser = False,
 ) -> None:
     """Teach an agent by pressing good or bad while it acts."""
-    from goodbot.api.course import Course
-
     arguments = assignments(env_arg, "--env-arg"), assignments(setting, "--setting")
-    course = Course(env, method, policy, shield, *arguments, fps, repeat, seed)
+    with working(GETTING_READY):
+        from goodbot.api.course import Course
+
+        course = Course(env, method, policy, shield, *arguments, fps, repeat, seed)
     run_course(
         course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser, watch=watch
     )
@@ -60,8 +61,6 @@ def run_course(
     watch: bool = False,
 ) -> None:
     """Teach a course as the command's options ask, save the policy and print the result."""
-    from rich.console import Console
-
     from goodbot.api.teaching import as_trainer, serve_course, simulate_course
     from goodbot.store.log import Log
 
@@ -69,7 +68,7 @@ def run_course(
         trainer = as_trainer("simulated", course) if simulated else None
         with Log(data) as log:
             if trainer is not None and no_browser and not watch:
-                with Console(stderr=True).status("A simulated trainer is teaching"):
+                with working("A simulated trainer is teaching"):
                     simulate_course(course, log, trainer, minutes)
             else:
                 serve_course(course, log, trainer, not new, port, not no_browser)

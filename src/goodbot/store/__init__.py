@@ -1,1 +1,3 @@
 """The SQLite log and its export."""
+
+DEFAULT_FOLDER = "goodbot-data"

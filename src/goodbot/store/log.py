@@ -12,11 +12,10 @@ from filelock import FileLock, Timeout
 from gymnasium import Space
 
 from goodbot.errors import GoodbotError, InputError
+from goodbot.store import DEFAULT_FOLDER
 from goodbot.store.database import open_for_reading, open_for_writing
 from goodbot.store.lesson import LessonFacts, StoredLesson, read_lessons
 from goodbot.store.writer import Writer
-
-DEFAULT_FOLDER = "goodbot-data"
 
 
 class Lessons(Protocol):

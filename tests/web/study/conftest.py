@@ -10,6 +10,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from goodbot.web.connection import TRY_AGAIN
+
 HEAD = 'title = "Test"\nconsent = "Agree?"\ncompletion_code = "DONE42"\n'
 ROOMS = """
 [[tasks]]
@@ -46,8 +48,8 @@ class Guest:
             try:
                 data = self.link.recv(deadline - time.monotonic())
             except ConnectionClosed as closed:
-                assert closed.rcvd, "the server has gone"
-                assert closed.rcvd.code == 1013, f"dismissed while waiting for {kind}"
+                if closed.rcvd is None or closed.rcvd.code != TRY_AGAIN:
+                    raise
                 self.open(self.url)
                 continue
             message = json.loads(data if isinstance(data, str) else data[4 : 4 + int.from_bytes(data[:4])])

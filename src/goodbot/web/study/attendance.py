@@ -159,7 +159,9 @@ class Attendance:
         if not self._may_go_on:
             raise InputError("This part is not over yet.")
         outcome = "done" if sitting is None else "failed" if sitting.failed else "done" if sitting.used >= 1 else "left"
-        self._hall.roster.finish_stage(self.participant, number, stage.kind, stage.task.name if stage.task else None, outcome)
+        self._hall.roster.finish_stage(
+            self.participant, number, stage.kind, stage.task.name if stage.task else None, outcome
+        )
         if self._next_from(number + 1) == (last := len(self._stages) - 1):
             self._hall.roster.finish_stage(self.participant, last, "done", None, "done")
         self._moving_on = True

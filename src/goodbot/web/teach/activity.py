@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from goodbot.errors import GoodbotError, InputError, one_line
@@ -20,8 +20,10 @@ ROBOT_SILENCE_S = 1.0
 """How long the page may say nothing before the lesson pauses."""
 AFTER_PRESS_S = 0.45
 """How long a waiting lesson stays after a press, so that the person can press again."""
-LEARNED_EVERY_S = 2.0
-"""How often the arrows are redrawn when nobody presses."""
+ARROWS_REST = 1500
+ARROWS_MAX_REST_S = 5.0
+"""While a lesson runs, its arrows rest this many times as long as they took to work out, which a large grid or a busy
+server needs."""
 
 
 class Sitting(NamedTuple):
@@ -37,11 +39,17 @@ class Teaching:
 
     page = "teach/index.html"
 
-    def __init__(self, sitting: Sitting, start_afresh: Callable[[], Sitting] | None = None) -> None:
-        self._start_afresh = start_afresh
+    def __init__(
+        self,
+        sitting: Sitting,
+        start_afresh: Callable[[], Sitting] | None = None,
+        methods: Sequence[str] = (),
+        choose_method: Callable[[str], None] = lambda method: None,
+    ) -> None:
+        self._start_afresh, self._methods, self._choose_method = start_afresh, methods, choose_method
         self._viewer: Viewer | None = None
         self._metronome = Metronome(self._beat)
-        self._heard_from_s = self._learned_sent_s = 0.0
+        self._heard_from_s = self._arrows_due_s = 0.0
         self._sent_state: dict[str, Any] = {}
         self._sit(sitting)
 
@@ -82,7 +90,7 @@ class Teaching:
     def _sit(self, sitting: Sitting) -> None:
         self._live, self._log, self._briefing = sitting
         self._view = View(self._live.lesson, self._briefing)
-        self._resumed = self._log.position > 0
+        self._resumed, self._arrows_stale = self._log.position > 0, True
 
     def _press(self, viewer: Viewer, message: messages.Pressed) -> None:
         live = self._live
@@ -118,6 +126,13 @@ class Teaching:
                 if not live.running or live.period_s > 0.1 or live.waiting:
                     self._send_frame(fresh=False)
                     self._send_learned()
+            case messages.NewLesson() if self._start_afresh and message.method in (None, *self._methods):
+                self._pause()
+                if message.method is not None:
+                    self._choose_method(message.method)
+                live.lesson.close()
+                self._sit(self._start_afresh())
+                self._greet(viewer)
             case messages.Command():
                 self._command(viewer, message.type)
 
@@ -147,11 +162,6 @@ class Teaching:
                 self._run(after_s=live.period_s)
             case "download":
                 viewer.download(f"lesson-{self._log.facts.id}.safetensors", live.lesson.learner.snapshot())
-            case "new_lesson" if self._start_afresh:
-                self._pause()
-                live.lesson.close()
-                self._sit(self._start_afresh())
-                self._greet(viewer)
             case "finish":
                 self._pause()
                 viewer.finish()
@@ -176,8 +186,7 @@ class Teaching:
             else:
                 period_s = live.beat(now_s)
                 self._send_frame()
-                if now_s - self._learned_sent_s > LEARNED_EVERY_S:
-                    self._send_learned()
+                self._arrows_stale = True
         except Exception as error:  # Whatever went wrong, the agent stops and the person is told.
             period_s = None
             live.fail(str(error) if isinstance(error, GoodbotError) else f"The lesson stopped: {one_line(error)}")
@@ -193,6 +202,7 @@ class Teaching:
             "scope": facts.scope,
             "world": facts.world,
             "method": facts.settings.get("method"),
+            "methods": self._methods,
             "simulated": live.simulated,
             "real_time": live.real_time,
             "instruction": briefing.instruction,
@@ -219,16 +229,25 @@ class Teaching:
             self._viewer.show({**frame, **timing}, picture)
 
     def _send_learned(self) -> None:
-        self._learned_sent_s = time.monotonic()
+        self._arrows_stale = True
         self._send(self._view.learned())
 
+    def _send_arrows(self) -> None:
+        started_s, live = time.monotonic(), self._live
+        if self._arrows_stale and (started_s >= self._arrows_due_s or live.waiting or not live.running):
+            self._arrows_stale = False
+            if arrows := self._view.arrows():
+                self._send(arrows)
+            self._arrows_due_s = started_s + min(ARROWS_REST * (time.monotonic() - started_s), ARROWS_MAX_REST_S)
+
     def _send_news(self) -> None:
-        """Send whatever has changed: credits, finished episodes and the state of the controls."""
+        """Send whatever has changed: credits, arrows, finished episodes and the state of the controls."""
         live, progress = self._live, self._live.lesson.progress
         if heard := progress.take_heard():
             for press in heard:
                 self._send(credit_message(press))
             self._send_learned()
+        self._send_arrows()
         if len(progress.episodes) > self._sent_episodes:
             self._send({"type": "episodes", "more": progress.episodes[self._sent_episodes :]})
             self._sent_episodes = len(progress.episodes)

@@ -41,7 +41,14 @@ class Undo(Message):
 class Command(Message):
     """A control. `alive` comes at least once a second while the page is drawing, and the lesson pauses without it."""
 
-    type: Literal["alive", "start", "pause", "next", "new_episode", "show", "download", "new_lesson", "finish"]
+    type: Literal["alive", "start", "pause", "next", "new_episode", "show", "download", "finish"]
+
+
+class NewLesson(Message):
+    """Begin again, with another of the offered methods if one is named."""
+
+    type: Literal["new_lesson"]
+    method: Annotated[str, Field(max_length=200)] | None = None
 
 
 class SetPace(Message):
@@ -67,5 +74,5 @@ class Place(Message):
     position: tuple[float, float] | None
 
 
-FromPage = Shown | Pressed | Undo | Command | SetPace | Drive | Place
+FromPage = Shown | Pressed | Undo | Command | NewLesson | SetPace | Drive | Place
 FROM_PAGE: TypeAdapter[FromPage] = TypeAdapter(Annotated[FromPage, Field(discriminator="type")])

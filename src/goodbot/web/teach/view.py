@@ -91,16 +91,21 @@ class View(Camera):
             return list(np.linspace(space.low, space.high, DRIVE_LEVELS))
         return []
 
-    def learned(self) -> dict[str, Any]:
-        """What changes with learning: the odds, a grid's arrows, and the estimate of the person."""
+    def arrows(self) -> dict[str, Any] | None:
+        """The policy in each cell, if the world is a grid."""
         learner, world = self.lesson.learner, self.lesson.env.unwrapped
-        cells = world.arrow_cells() if hasattr(world, "arrow_cells") else []
+        if not hasattr(world, "arrow_cells"):
+            return None
+        cells = world.arrow_cells()
         odds = np.round([learner.probabilities(obs) for _, _, obs in cells], 2).tolist()
-        estimate = learner.trainer_estimate()
+        return {"type": "arrows", "arrows": [(x, y, each) for (x, y, _), each in zip(cells, odds, strict=True)]}
+
+    def learned(self) -> dict[str, Any]:
+        """What changes with each press: the odds and the estimate of the person."""
+        estimate = self.lesson.learner.trainer_estimate()
         return {
             "type": "learned",
             "odds": self.odds(),
-            "arrows": [(x, y, cell_odds) for (x, y, _), cell_odds in zip(cells, odds, strict=True)],
             "trainer": estimate and estimate._asdict(),
             "presses": len(self.lesson.progress.presses),
         }

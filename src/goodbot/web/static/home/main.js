@@ -1,10 +1,15 @@
 // The home page: a picture of each demo, and links that carry the token.
 
-import { element } from "../dom.js";
+import { element, setText } from "../dom.js";
 import { Link } from "../link.js";
 import { Stage } from "../stage.js";
 
-for (const anchor of document.querySelectorAll("a")) anchor.search = location.search;
+const invitation = element("lead").textContent ?? "";
+for (const anchor of document.querySelectorAll("a")) {
+  anchor.search = location.search;
+  anchor.onclick = () => setText("lead", "Getting ready… The very first time, this takes up to a minute.");
+}
+addEventListener("pageshow", () => setText("lead", invitation));
 
 new Link({
   hello({ scenes }) {

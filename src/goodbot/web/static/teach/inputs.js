@@ -41,7 +41,8 @@ export function listen(given, drive) {
   }
   // A button that kept the focus after a click would take the next Space or Enter for itself.
   addEventListener("click", (event) => {
-    if (event.detail > 0 && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
+    const focused = document.activeElement;
+    if (event.detail > 0 && focused instanceof HTMLElement && focused.matches("button, summary")) focused.blur();
   });
   return gamepadReader(commands);
 }
@@ -59,7 +60,7 @@ function listenToKeys(commands, drive) {
   addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     // Someone who tabbed to a button presses it with these keys, once however long they hold them.
-    if ([" ", "Enter"].includes(event.key) && document.activeElement?.matches("button:enabled, a")) {
+    if ([" ", "Enter"].includes(event.key) && document.activeElement?.matches("button:enabled, a, summary")) {
       if (event.repeat) event.preventDefault();
       return;
     }

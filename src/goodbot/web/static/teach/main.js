@@ -9,7 +9,7 @@ import { Items } from "./items.js";
 import { Odds } from "./odds.js";
 import { Presses } from "./presses.js";
 import { Screen } from "./screen.js";
-import { showAction, showLearned, showLesson, showState, takesPresses } from "./status.js";
+import { showAction, showLearned, showLesson, showMethods, showState, takesPresses } from "./status.js";
 import { Timeline } from "./timeline.js";
 
 const SPEEDS = [0.25, 0.5, 0.75, 1, 1.5, 2, 4, 8];
@@ -44,6 +44,7 @@ const link = new Link({
     curve.reset();
     if (!sameLesson) presses.reset();
     showLesson(message);
+    showMethods(message, (method) => link.send({ type: "new_lesson", method }));
   },
   state: setState,
   lost: () => state && setState({ ...state, running: false, showing: false }),
@@ -53,9 +54,9 @@ const link = new Link({
   frame: (frame, jpeg) => screen.accept(frame, jpeg),
   learned(message) {
     odds.show(message.odds);
-    screen.setArrows(message.arrows);
     showLearned(message);
   },
+  arrows: (message) => screen.setArrows(message.arrows),
   credit(message) {
     if (hello?.simulated) presses.flash(message.value);
     presses.addCredit(message);

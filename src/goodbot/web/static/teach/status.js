@@ -8,6 +8,7 @@ import { showProblem } from "../link.js";
  * @property {string} scope
  * @property {string} world
  * @property {string} method
+ * @property {string[]} methods
  * @property {boolean} simulated
  * @property {boolean} real_time
  * @property {string} instruction
@@ -46,6 +47,15 @@ export function showLesson(hello) {
   element("guide-steps").replaceChildren(...hello.guide.map((step) => make("li", {}, step)));
   const started = new Date(hello.started_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   setText("resume-text", `Welcome back. This continues your lesson of ${started}.`);
+}
+
+/** @param {Hello} hello @param {(method: string) => void} choose */
+export function showMethods(hello, choose) {
+  element("methods").hidden = hello.methods.length === 0;
+  setText("method", hello.method);
+  const button = (/** @type {string} */ method) =>
+    make("button", { type: "button", disabled: method === hello.method, onclick: () => choose(method) }, method);
+  element("method-choices").replaceChildren(...hello.methods.map(button));
 }
 
 /** @param {Hello} hello @param {State} state */

@@ -47,7 +47,8 @@ STRATEGIES: dict[str, Callable[[DogGrid], Judge]] = {
 def reproduce(contest: Contest, out: Path) -> list[Verdict]:
     """Plot what an advantage trainer presses, and how COACH does when each strategy is followed on its own."""
     env = DogGrid(time_limit=200)
-    figure, axes = panels("Training strategies on the 8x5 grid (simulated trainers, 95% bands)", 3, 2)
+    figure, axes = panels("Training strategies on the 8x5 grid (simulated trainers, 95% bands)", 2, 3)
+    figure.set_figwidth(12)
     feedback = pl.concat(_advantage_feedback(env, seed) for seed in contest.seeds(RUNS))
     standards, tables = _standards(env), []
     for name, judge in STRATEGIES.items():
@@ -60,14 +61,16 @@ def reproduce(contest: Contest, out: Path) -> list[Verdict]:
     stage = {"xlabel": "episode", "xscale": "log", "ylim": (0, None)}
     draw_curves(axes[0], optimal, "stage", "feedback", "action", title="The advantage: diminishing returns", **stage)
     draw_bars(axes[1], feedback.filter(stage=STAGES[0]), "feedback", "action", title="The advantage: graded magnitudes")
-    labels = {"title": "The standard as a policy nears the optimal", "ylabel": "share of all such actions praised"}
+    labels = {"title": "The standard as a policy improves", "ylabel": "share of all such actions praised"}
     draw_curves(
         axes[2], standards, "share_optimal", "praised", "action", xlabel="weight of the optimal policy", **labels
     )
     labels = {"title": "The standard while COACH learns", "ylabel": "share of those taken praised", **stage}
     draw_curves(axes[3], wasteful, "stage", "praised", "action", **labels)
     draw_curves(axes[4], table, "episode", "reward", "strategy", title="COACH under each strategy")
-    draw_shares(axes[5], table.filter(episode=EPISODES), "learned", "strategy", xlabel="then finishes alone, unhurt")
+    draw_shares(
+        axes[5], table.filter(episode=EPISODES), "learned", "strategy", xlabel="then finished alone, with no penalty"
+    )
     save(figure, out / "coach-5-strategies", table)
     feedback.write_csv(out / "coach-5-strategies-advantage.csv")
     standards.write_csv(out / "coach-5-strategies-standard.csv")

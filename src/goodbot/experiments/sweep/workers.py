@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import shutil
 import signal
 import sys
@@ -115,6 +116,8 @@ def _connect(address: str, workers: int, scratch: Path, runtime: dict[str, Any])
         (scratch / "ray_bootstrap_config.yaml").write_text("{}", encoding="utf-8")
         homes = ("HOME", "USERPROFILE")
         variables |= dict.fromkeys(homes, str(scratch)) | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        # Workers get the real home folder back, where they would not find a token that Ray made for this cluster.
+        variables["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
         runtime["env_vars"] |= dict.fromkeys(homes, str(Path.home()))
         options = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     with patch.dict(os.environ, variables):

@@ -1,7 +1,7 @@
 """The wrapper that puts shields between an agent and any Gymnasium environment."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from copy import deepcopy
 from typing import Any, NamedTuple, SupportsFloat
 
@@ -16,6 +16,9 @@ from goodbot.shields.shield import Shield
 
 INVALID = "invalid_action"
 _PASSES = 8  # Replacements that have not settled by now are going round in circles.
+
+Fired = tuple[str, ...]
+"""The rules that objected in one step, in order."""
 
 
 class Interventions(NamedTuple):
@@ -52,7 +55,7 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         self._inner_masks = env.get_wrapper_attr("action_masks") if env.has_wrapper_attr("action_masks") else None
         self._info_mask: Any = None
         self._obs: Any = None
-        self._steps_by_rule: defaultdict[str | None, int] = defaultdict(int)
+        self._steps_by_rules: defaultdict[Fired, int] = defaultdict(int)
         self._stops = 0
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -66,11 +69,12 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         if self._obs is None:
             raise gym.error.ResetNeeded("Call reset() before step().")
         proposed = self._own_copy(action)
-        executed, rule = self._decide(proposed)
+        executed, fired = self._decide(proposed)
         reported = executed
         if self._inner is not None and executed is not None:
-            reported, rule = self._after_inner_shields(self._inner, executed, rule)
-        self._steps_by_rule[rule] += 1
+            reported, fired = self._after_inner_shields(self._inner, executed, fired)
+        self._steps_by_rules[fired] += 1
+        rule = fired[0] if fired else None
         if reported is None:
             self._stops += 1
             return deepcopy(self._obs), 0.0, False, True, self._stop_report(action, rule)
@@ -103,9 +107,11 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
         return mask
 
     def interventions(self) -> Interventions:
-        """The counts over all episodes so far. A step counts for the first rule that fired in it."""
-        by_rule = {rule: count for rule, count in self._steps_by_rule.items() if rule is not None}
-        return Interventions(sum(self._steps_by_rule.values()), by_rule, self._stops)
+        """The counts over all episodes so far. A step counts once for each rule that fired in it."""
+        by_rule: Counter[str] = Counter()
+        for fired, count in self._steps_by_rules.items():
+            by_rule.update(dict.fromkeys(fired, count))
+        return Interventions(sum(self._steps_by_rules.values()), dict(by_rule), self._stops)
 
     def set_limit(self, value: float, shield: int | str = 0) -> None:
         """Change a shield's limit from the next step on. In a vector environment use `call` or `env_method`."""
@@ -143,9 +149,10 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
             array = array.astype(self._dtype)
         return array if np.isfinite(array).all() else None
 
-    def _decide(self, action: Any) -> tuple[Any, str | None]:
-        """The action to run, or `None` to stop, with the first rule that fired. Changes nothing."""
-        rule, content = INVALID if action is None else None, None
+    def _decide(self, action: Any) -> tuple[Any, Fired]:
+        """The action to run, or `None` to stop, with the rules that fired. Changes nothing."""
+        fired: Fired = (INVALID,) if action is None else ()
+        content = None
         for _ in range(_PASSES + len(self.shields)):
             if action is None:
                 break
@@ -153,12 +160,12 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
                 if shield is not content and (objection := shield.check(self._obs, action)):
                     break
             else:
-                return action, rule
-            rule = rule or objection.rule
+                return action, fired
+            fired += (objection.rule,)
             action, content = objection.instead, shield if objection.settled else None
             if content is None and action is not None:
                 action = self._own_copy(action)
-        return self._last_resort(rule != INVALID), rule
+        return self._last_resort(INVALID not in fired), fired
 
     def _last_resort(self, may_choose: bool) -> Any:
         """The fallback if it is allowed, else any allowed choice, else the fallback if no fixed limit forbids it."""
@@ -184,14 +191,14 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
                 mask &= [not shield.check(self._obs, action) for action in self._choices]
         return mask
 
-    def _after_inner_shields(self, inner: "Shielded", action: Any, rule: str | None) -> tuple[Any, str | None]:
+    def _after_inner_shields(self, inner: "Shielded", action: Any, fired: Fired) -> tuple[Any, Fired]:
         """What a `Shielded` further in will make of the action, so that it cannot undo a limit set here."""
-        final, inner_rule = inner._decide(action)
+        final, within = inner._decide(action)
         if inner._inner is not None and final is not None:
-            final, inner_rule = inner._after_inner_shields(inner._inner, final, inner_rule)
-        if inner_rule is None:
-            return action, rule
-        return (final if final is not None and self._passes(final) else None), rule or inner_rule
+            final, within = inner._after_inner_shields(inner._inner, final, within)
+        if not within:
+            return action, fired
+        return (final if final is not None and self._passes(final) else None), fired + within
 
     def _with_mask(self, info: dict[str, Any]) -> dict[str, Any]:
         """Narrow the mask of an environment that, like Taxi, gives one in `info`."""

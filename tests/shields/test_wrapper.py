@@ -56,7 +56,7 @@ def test_counts_how_often_each_rule_steps_in():
     for action in ([0.9, 0], [0.9, -1], [0, -1], [0, 0], [np.nan, 0]):
         env.step(action)
     env.reset()
-    assert env.interventions() == (5, {"engine": 2, "side": 1, "invalid_action": 1}, 1)
+    assert env.interventions() == (5, {"engine": 2, "side": 2, "invalid_action": 1}, 1)
 
 
 bounds = st.floats(-1, 1)

@@ -2,8 +2,8 @@
 
 A press is a surprise if it goes against the policy of a while ago, at a place where earlier presses backed that policy.
 So new ground surprises nobody. CUSUM tests add up the surprises: everywhere, in half of all places, and around the
-latest press. An alarm forgets the places that were contradicted. If the surprises go on elsewhere, the task itself is
-another, and all older steps keep just enough weight to break ties.
+latest press. An alarm forgets the places that were contradicted. If those lie far apart, the task itself is another,
+and all older steps keep just enough weight to break ties.
 """
 
 import math
@@ -17,11 +17,13 @@ from goodbot.learners.heed.features import Floats
 from goodbot.learners.heed.fit import Rows, Slots, chances
 from goodbot.learners.heed.memory import RING, Memory
 
-ALARM, NEW_TASK = 5.0, 8.0
-"""Log-likelihood ratios in favour of a change."""
-LAG, BACKING, MOST_ODDS = 8, 2.0, 10.0
-_WATCHED, _CAUGHT_UP = 64, 0.25
+ALARMS = (7.0, 7.0, 6.0)
+"""The log-likelihood ratios that establish a change everywhere, in half of all places, and in one place."""
+LAG, BACKING = 8, 6.0
+LEAST_ODDS, MOST_ODDS = 2.5, 10.0
+_WATCHED, _CAUGHT_UP, _RATE_MEMORY = 64, 0.06, 150
 _MOST_COMPARED_NUMBERS = 2**14
+SAME_SPOT = 3.0
 
 
 class Watch:
@@ -32,13 +34,16 @@ class Watch:
         weights = memory.weights
         self._earlier = weights._replace(dense=weights.dense.copy(), tiles=weights.tiles.copy())
         self._ratios, self._rows = np.ones(_WATCHED), np.zeros(_WATCHED, dtype=np.int64)
+        # The person's rates, too, are those of a while ago: the present ones soon take a change for carelessness.
+        self._rates = np.zeros((2, 2))
 
     def state(self) -> Arrays:
         """Views of everything that belongs in a snapshot."""
-        return {"dense": self._earlier.dense, "tiles": self._earlier.tiles, "ratios": self._ratios, "rows": self._rows}
+        earlier = {"dense": self._earlier.dense, "tiles": self._earlier.tiles, "rates": self._rates}
+        return earlier | {"ratios": self._ratios, "rows": self._rows}
 
-    def follow(self, event: int, slots: Slots, if_wrong: float, if_right: float) -> int:
-        """Take in a press about one of some equally likely slots, given its rate on wrong and on right steps.
+    def follow(self, event: int, slots: Slots, rates: Vector, praise: bool) -> int:
+        """Take in a press about one of some equally likely slots, given the person's `rates[sign, right]`.
 
         Returns the row at which the person changed their mind, if older steps were discounted, or else 0.
         """
@@ -47,9 +52,11 @@ class Watch:
         older = memory.before(rows[LAG], max(128, _MOST_COMPARED_NUMBERS // len(nearness)))
         believed = chances(self._earlier, memory.rows, slots, memory.width)
         same, changed = _rightness(memory.rows, memory.numbers, nearness, slots, believed, older, memory.width, BACKING)
+        self._rates += (rates - self._rates) / min(event, _RATE_MEMORY)
+        deserved, mistaken = self._rates[int(praise), int(praise)], self._rates[int(praise), int(not praise)]
+        gain = min(max(deserved / mistaken, LEAST_ODDS), MOST_ODDS) - 1
         ratios[1:], rows[1:] = ratios[:-1], rows[:-1]
-        if_wrong, if_right = max(if_wrong, if_right / MOST_ODDS), max(if_right, if_wrong / MOST_ODDS)
-        ratios[0] = (if_wrong + (if_right - if_wrong) * changed) / (if_wrong + (if_right - if_wrong) * same)
+        ratios[0] = (1 + gain * (changed if praise else 1 - changed)) / (1 + gain * (same if praise else 1 - same))
         rows[0] = memory.added - 1 - (memory.added - 1 - middle) % RING
         if event % 4 == 0:
             for earlier, now in zip(self._earlier[:2], memory.weights[:2], strict=True):
@@ -60,25 +67,23 @@ class Watch:
         memory, nearness = self._memory, self._memory.features.nearness
         rows = self._rows[self._rows >= memory.added - RING]
         slots, gains = rows % RING, self._ratios[: len(rows)] - 1
-        since = memory.latest(rows.min())
+        since, places = memory.latest(rows.min()), rows - rows.min()
         near = _likeness(memory.numbers, nearness, since, slots[:1])
-        # A person who mostly blames would have spoken of these steps too, had they changed their mind about them.
-        assent = np.maximum(memory.rows.silence[since], 0) * np.maximum(2 * memory.rows.chance[since] - 1, 0)
-        places = rows - rows.min()
+        # A person who mostly blames would have spoken of the silent steps too, had they changed their mind about them.
+        assent = np.maximum(2 * memory.rows.chance[since] - 1, 0) * max(0.0, self._rates.sum(axis=0) @ (1, -1))
+        assent *= memory.attention[since, 0]
         everywhere, nearby = (each[::-1].cumsum()[::-1][places] for each in (assent, assent * near))
-        # Many surprises at one place, as when the agent goes round in circles, say little about other places.
-        spread = gains * _novelty(memory.numbers, nearness, slots, gains)
-        totals = np.log1p([spread, spread / 2, gains * near[places]]).cumsum(axis=1)
-        totals -= [everywhere, everywhere / 2, nearby]
-        near = near[places]
-        test, last = divmod(int(totals.argmax()), len(rows))
-        if totals[test, last] < ALARM:
+        # Many surprises at one spot, as when the agent goes round in circles, say little about other places.
+        spread = gains * _novelty(memory.numbers, nearness * SAME_SPOT, slots, gains)
+        tests = np.array([spread, spread / 2, gains * near[places]])
+        margins = np.log1p(tests).cumsum(axis=1) - [everywhere, everywhere / 2, nearby] - np.array(ALARMS)[:, None]
+        test, last = divmod(int(margins.argmax()), len(rows))
+        if margins[test, last] < 0:
             return 0
         changed_at, is_local = int(rows[: last + 1].min()), test == 2
         older = memory.before(changed_at)
-        witnesses = slots[: last + 1][(gains * (near if is_local else 1))[: last + 1] > 0.5]
-        kept = 1 - _likeness(memory.numbers, nearness, older, witnesses)
-        if totals[test, last] >= NEW_TASK and not (is_local or memory.features.local):
+        kept = 1 - _likeness(memory.numbers, nearness, older, slots[: last + 1][tests[test, : last + 1] > 0.25])
+        if not (is_local or memory.features.local):
             kept /= max(10.0, float(np.abs(memory.rows.evidence[older]) @ memory.rows.weight[older]))
             self._ratios.fill(1.0)
         memory.discount(older[kept < 0.99], kept[kept < 0.99])

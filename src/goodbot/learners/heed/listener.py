@@ -1,7 +1,6 @@
 """Turns presses, silence and take-over into evidence about steps, and schedules the work by counting them."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from goodbot.records import Credit, Press
 
 LONG_VALUE, LONG_TRACE = 4.0, 0.99
 DEMONSTRATED, REWARDED = 5.0, 2.5
-_DEMONSTRATION_RATES = (0.1, 0.9)
 _MOST_REWARDED, _MOST_SILENT = 160, 48
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
@@ -48,7 +46,7 @@ class Listener:
         """The person chose this step's action."""
         slots = self._slots(np.array([step]))
         self.memory.rows.evidence[slots] += DEMONSTRATED
-        self._learn(slots, slots, _DEMONSTRATION_RATES)
+        self._learn(slots, slots, praise=True)
 
     def hear(self, press: Press, steps_seen: int) -> Credit:
         """Learn from a press."""
@@ -77,7 +75,7 @@ class Listener:
         elif press.value != LONG_VALUE:
             self.tallies[_USUAL_SIZE] *= size ** (1 / min(heard + 3, 50))
         self.tallies[_BLAMES] += press.value < 0
-        self._learn(fresh, slots[person.quartiles()], person.rates[int(press.value > 0)])
+        self._learn(fresh, slots[person.quartiles()], press.value > 0)
         return Credit(*zip(*sorted(item for item in credit.items() if item[1] > 0.01), strict=True))
 
     def _attend(self, shown: Slots, steps: Slots) -> Slots:
@@ -135,14 +133,14 @@ class Listener:
             self.person.close_before(overwritten)
         return self.memory.add(*columns)
 
-    def _learn(self, fresh: Slots, judged: Slots, rates: Any) -> None:
-        """Refit after an event about one of the `judged` slots, which has these `rates` on wrong and right steps."""
+    def _learn(self, fresh: Slots, judged: Slots, praise: bool) -> None:
+        """Refit after praise or blame for one of the `judged` slots."""
         memory, tallies = self.memory, self.tallies
         tallies[_EVENTS] += 1
         if tallies[_EVENTS] >= tallies[_NEXT_RESCALE]:
             tallies[_NEXT_RESCALE] = tallies[_EVENTS] * _RESCALE_GROWTH
             memory.rescale(max(1, round(tallies[_USUAL_GAP])))
-        if changed_at := self.watch.follow(int(tallies[_EVENTS]), judged, *rates):
+        if changed_at := self.watch.follow(int(tallies[_EVENTS]), judged, self.person.rates, praise):
             self.person.settle_before(changed_at)
         memory.refit(fresh, int(tallies[_EVENTS]))
 

@@ -81,6 +81,13 @@ class Doors(gym.Env):
         return np.ones(1, np.float32), float(action == 2), True, False, {"is_success": action == 2}
 
 
+def test_a_ban_on_a_policy_that_does_not_fail_is_kept_or_raises():
+    assert [rule.action for rule in goodbot.repair(Doors(), lambda obs: 2, say="never open red").rules] == ["open red"]
+    for sentence, status in [("never open blue", "rejected"), ("never knock", "unclear")]:
+        with pytest.raises(GoodbotError, match=status):
+            goodbot.repair(Doors(), lambda obs: 2, say=sentence)
+
+
 def test_a_copy_of_an_sb3_policy_is_retrained_inside_the_shield():
     sb3 = pytest.importorskip("stable_baselines3")
     old = sb3.A2C("MlpPolicy", Doors(), learning_rate=0.01, seed=0, device="cpu")

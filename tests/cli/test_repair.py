@@ -40,6 +40,7 @@ def test_a_level_that_needs_or_allows_no_repair_says_so(report, tmp_path, level,
     result = report("level.txt", "--say", "chop a tomato")
     assert result["status"] == status
     assert reason in result["reason"]
+    assert ("not made a rule" in str(result["notes"])) == (status == "no_failure")
 
 
 def test_rules_are_logged_saved_listed_and_removed(goodbot_command, report, tmp_path):

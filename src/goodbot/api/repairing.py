@@ -54,8 +54,8 @@ def repair(
 
     By default a person answers in the browser. That is logged in `data` (`goodbot-data` by default), and the same call
     continues it unless `resume` is false. With `say` or a simulated `person` there is no page, and no log unless
-    `data` is given. A sentence in `say` that is not accepted raises `GoodbotError` with the reason, and `say=[]`
-    only checks the earlier rules and recovers their policy.
+    `data` is given. Each sentence in `say` is checked and kept, even if the policy does not fail, or else raises
+    `GoodbotError` with the reason. `say=[]` only checks the earlier rules and recovers their policy.
 
     Where there is no model, a run fails if it scores under `min_return`, and a copy of a Stable-Baselines3 model, or
     of a goodbot learner that learns from reward, goes on training inside the shield for `retrain_steps`.
@@ -161,8 +161,8 @@ class Job:
 
 
 def say_all(session: Repair, sentences: Sequence[str]) -> Answer:
-    """Give and confirm the sentences in turn, until one is not accepted. A policy that never failed needs none."""
-    if not (sentences and (session.now.failure or session.now.rules)):
+    """Give and confirm the sentences in turn, until one is not accepted."""
+    if not sentences or not (session.now.sound or session.now.failure or session.now.rules):
         return session.standing()
     for sentence in sentences:
         if (answer := session.consider(sentence)).status != "accepted":

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,7 @@ from goodbot.errors import InputError
 if TYPE_CHECKING:
     from goodbot.workflows.repair.session import Answer, Repair
 
+UNUSED = "What you said was not made a rule. To add one all the same, use goodbot.repair(..., say=...) in Python."
 World = Annotated[
     str,
     typer.Argument(metavar="WORLD_OR_FILE", help="salad, cake, coffee, sandwich, a kitchen file or a Gymnasium id."),
@@ -62,7 +64,9 @@ def command(
             log = stack.enter_context(Log(data or DEFAULT_DATA)) if on_page or data else None
             session = job.begin(log, resume=on_page and not new)
             failure = _remove(session, remove or []).now.failure
-            answer = say_all(session, say or [])
+            answer = say_all(session, say if say and (failure or session.now.rules) else [])
+            if say and answer.status == "no_failure":
+                answer = replace(answer, notes=(UNUSED,))
         if on_page and log and (failure or session.now.rules):
             serve_repair(session, log, port, not no_browser)
             failure, answer = None, session.standing()

@@ -5,6 +5,7 @@ Gaussian process around a rising line, kept at knots that crowd where the answer
 much raters differ are not fitted once but averaged over, each weighted by its evidence.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from goodbot.shields.calibration.answers import FEWEST_ANSWERS
 from goodbot.shields.calibration.likelihood import Design, Floats, Ints, Sums, derivatives
 
 DRAWS = 512
+MANY = 300  # With more answers, a rough fit is enough to choose where the exact one starts.
 BENDS, BEND_PRIOR = np.array([0.2, 0.6, 2.0, 7.0, 25.0]), np.array([0.4, 0.4, 0.13, 0.05, 0.02])
 SPREADS, SPREAD_PRIOR = np.array([0.01, 0.06, 0.12, 0.22, 0.4, 0.8]), np.array([0.16, 0.2, 0.22, 0.22, 0.14, 0.06])
 BEND_LENGTH = 0.5
@@ -42,13 +44,18 @@ class Posterior(NamedTuple):
 def fit(position: Floats, category: Ints, rater: Ints, cuts: Floats, seed: int) -> Posterior:
     """The posterior, as a function of the answers alone. Rater 0 stands for all who get no offset of their own."""
     model = _Model(position, category, rater, cuts)
-    best = (1, 3 if rater.any() else 0)
+    best, spreads = (1, 3 if rater.any() else 0), set(range(len(SPREADS) if rater.any() else 1))
+    if len(position) > MANY:
+        options = model.weigh(model.climb(*best, turns=5), sorted(spreads))
+        best = max(options, key=lambda key: options[key].log_evidence)
     for _ in range(4):
         sums = model.climb(*best)
-        options = model.weigh(sums)
+        options = model.weigh(sums, sorted(spreads))
         previous, best = best, max(options, key=lambda key: options[key].log_evidence)
         if options[best].log_evidence < options[previous].log_evidence + 1:
             break
+        hopeless = options[best].log_evidence - 20
+        spreads = {spread for (_, spread), option in options.items() if option.log_evidence > hopeless}
     return model.draw(options, np.random.default_rng(seed))
 
 
@@ -78,15 +85,15 @@ class _Model:
         self.careless = CARELESS
         self.careless_shares = np.full(len(self.answers), CARELESS)
 
-    def climb(self, bend: int, spread: int) -> Sums:
+    def climb(self, bend: int, spread: int, turns: int = 40) -> Sums:
         """Newton's method to the mode, with an EM step for the careless shares at each turn."""
         count, damping, previous = self.count, 1.0, np.zeros(len(self.parameters))
-        for turn in range(40):
+        for turn in range(turns):
             sums = self._sums(SPREADS[spread])
             gradient, curvature, pull, stiffness, _ = self._without_raters(sums, SPREADS[spread])
             option = self._option(gradient, curvature, bend)
             moved = self._update_careless(sums.careless)
-            if turn == 39 or (np.sum((option.step @ option.factor) ** 2) < 0.03 and moved < 0.05):
+            if turn == turns - 1 or (np.sum((option.step @ option.factor) ** 2) < 0.03 and moved < 0.05):
                 break
             narrowing = -(self.widening @ option.step) / (self.widening @ self.parameters)
             # The curvature is approximate, and a step that turns back shows that the last one overshot.
@@ -97,15 +104,15 @@ class _Model:
             self.offsets[1:] += length * (pull - sums.cross[1:] @ option.step) / stiffness
         return sums
 
-    def weigh(self, sums: Sums) -> dict[tuple[int, int], _Option]:
+    def weigh(self, sums: Sums, spreads: list[int]) -> dict[tuple[int, int], _Option]:
         """The posterior and evidence for each bend and spread, taking the log likelihood as quadratic."""
         options = {}
-        for spread in range(len(SPREADS) if len(self.offsets) > 1 else 1):
+        for spread in spreads:
             gradient, curvature, _, _, evidence = self._without_raters(sums, SPREADS[spread])
             for bend in range(len(BENDS)):
                 option = self._option(gradient, curvature, bend)
-                total = option.log_evidence + evidence + np.log(BEND_PRIOR[bend] * SPREAD_PRIOR[spread])
-                options[bend, spread] = option._replace(log_evidence=total)
+                total = option.log_evidence + evidence + math.log(BEND_PRIOR[bend] * SPREAD_PRIOR[spread])
+                options[bend, spread] = _Option(total, option.step, option.factor)
         return options
 
     def draw(self, options: dict[tuple[int, int], _Option], rng: np.random.Generator) -> Posterior:
@@ -153,7 +160,9 @@ class _Model:
         precision, log_root_determinant = self.priors[bend]
         away = self.parameters - self.prior_mean
         restoring = precision @ away
-        factor = np.asarray(np.linalg.cholesky(curvature + precision), np.float64)
+        factor, failed = lapack.dpotrf((curvature + precision).T, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("The ordinal model's curvature is not positive definite.")
         step = lapack.dpotrs(factor, gradient - restoring, lower=True)[0]
         fitness = (step @ (gradient - restoring) - away @ restoring) / 2
         return _Option(fitness + log_root_determinant - np.log(factor.diagonal()).sum(), step, factor)

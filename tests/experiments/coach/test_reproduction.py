@@ -11,7 +11,8 @@ from goodbot.experiments.compiled_loop import MOMENT
 from goodbot.people.trainer import Habits
 
 
-def test_one_command_writes_plots_tables_and_verdicts_that_follow_from_them(goodbot_command, tmp_path):
+def test_one_command_writes_plots_tables_and_verdicts_that_agree(goodbot_command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")  # Like Windows when output goes to a file, it has no λ.
     result = goodbot_command("reproduce", "coach", "--quick", "--out", "out")
     assert result.returncode == 0, result.stderr
     out = tmp_path / "out"
@@ -21,6 +22,7 @@ def test_one_command_writes_plots_tables_and_verdicts_that_follow_from_them(good
     }
     assert result.stdout.count("(simulated)") == len(verdicts)
     assert result.stdout.count("DOES NOT HOLD") == sum(not one["holds"] for one in verdicts.values()) > 0
+    assert result.stdout.count("A quick run may be too small") == result.stdout.count("DOES NOT HOLD")
 
     tables = {plot.stem: pl.read_csv(plot.with_suffix(".csv"), infer_schema_length=None) for plot in out.glob("*.png")}
     assert len(tables) == 6

@@ -162,7 +162,7 @@ def _judge_sarsa(table: pl.DataFrame) -> list[Verdict]:
             {"positive_cycles": cycles},
         ),
         Verdict(
-            "Figure 2c: COACH (λ 0.8) does not get caught in them",
+            "Figure 2c: COACH (λ 0.8) does not get caught in positive cycles",
             cycles[COACH.name].high <= CAUGHT * cycles[TAMER.name].low,
             f"It makes {cycles[COACH.name]} such loops; to be caught is to make over {CAUGHT} times TAMER's",
             {"positive_cycles": cycles},

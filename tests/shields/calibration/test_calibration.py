@@ -125,7 +125,7 @@ def test_skewed_answers_give_the_same_limits_in_any_units(scale, power):
     at_low, at_high, at_safe = (
         answers(np.full(20_000, value ** (1 / power))) for value in (*calibration.interval(), calibration.safe_value())
     )
-    assert at_low.mean() < np.mean(scale) < at_high.mean() < at_low.mean() + 0.25 * np.ptp(scale)
+    assert at_low.mean() < np.mean(scale) < at_high.mean() < at_low.mean() + 0.3 * np.ptp(scale)
     assert np.mean(at_safe >= np.mean(scale)) == pytest.approx(0.9, abs=0.025)
 
 

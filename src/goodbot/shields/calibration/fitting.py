@@ -50,7 +50,8 @@ def fit(position: Floats, category: Ints, rater: Ints, cuts: Floats, seed: int) 
         best = max(options, key=lambda key: options[key].log_evidence)
     for _ in range(4):
         sums = model.climb(*best)
-        options = model.weigh(sums, sorted(spreads))
+        # From a fit to many answers, the quadratic flatters a much stiffer curve, and the search would go in circles.
+        options = model.weigh(sums, sorted(spreads), max(best[0] - 1, 0) if len(position) > MANY else 0)
         previous, best = best, max(options, key=lambda key: options[key].log_evidence)
         if options[best].log_evidence < options[previous].log_evidence + 1:
             break
@@ -104,12 +105,12 @@ class _Model:
             self.offsets[1:] += length * (pull - sums.cross[1:] @ option.step) / stiffness
         return sums
 
-    def weigh(self, sums: Sums, spreads: list[int]) -> dict[tuple[int, int], _Option]:
+    def weigh(self, sums: Sums, spreads: list[int], stiffest: int = 0) -> dict[tuple[int, int], _Option]:
         """The posterior and evidence for each bend and spread, taking the log likelihood as quadratic."""
         options = {}
         for spread in spreads:
             gradient, curvature, _, _, evidence = self._without_raters(sums, SPREADS[spread])
-            for bend in range(len(BENDS)):
+            for bend in range(stiffest, len(BENDS)):
                 option = self._option(gradient, curvature, bend)
                 total = option.log_evidence + evidence + math.log(BEND_PRIOR[bend] * SPREAD_PRIOR[spread])
                 options[bend, spread] = _Option(total, option.step, option.factor)

@@ -47,5 +47,5 @@ def test_one_press_in_ten_is_wrong():
 def test_nothing_is_judged_once_the_cylinder_is_out():
     made = gestures_in("navigate", lambda: Action.STAY, 60)
     out_s = next(at_s for at_s, gesture in made if getattr(gesture, "item", None) == "cylinder")
-    assert 30 <= out_s < 45
+    assert 32 <= out_s < 45
     assert not [gesture for at_s, gesture in made if at_s > out_s and isinstance(gesture, Press)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
@@ -12,8 +13,9 @@ from goodbot.worlds.robot.camera import ORANGE, PINK
 from goodbot.worlds.robot.features import colour_text
 from goodbot.worlds.robot.room import SIDE_M
 
-_PASSED, _FAILED = {"color": COLOURS[0]}, {"color": COLOURS[6], "linestyle": ":"}
-_MARKERS = {
+_STYLES: dict[str, dict[str, Any]] = {
+    "passed": {"color": COLOURS[0]},
+    "failed": {"color": COLOURS[6], "linestyle": ":"},
     "ball": {"marker": "o", "color": colour_text(PINK), "linestyle": ""},
     "cylinder": {"marker": "s", "color": colour_text(ORANGE), "linestyle": ""},
 }
@@ -28,12 +30,11 @@ def plot_paths(outcomes: Mapping[str, Mapping[str, Sequence[Outcome]]], path: Pa
     for panel, (name, behaviour, trials) in zip(axes, cells, strict=True):
         for trial in trials:
             track = np.array(trial.path)
-            panel.plot(*track.T, linewidth=1.2, **(_PASSED if trial.passed else _FAILED))
+            panel.plot(*track.T, linewidth=1.2, **_STYLES["passed" if trial.passed else "failed"])
             for item, spot in trial.placed:
-                panel.plot(*spot, markersize=4, **_MARKERS[item])
+                panel.plot(*spot, markersize=4, **_STYLES[item])
         title = f"{name}: {behaviour}"
         panel.set(title=title, xlim=(0, SIDE_M), ylim=(SIDE_M, 0), aspect="equal", xlabel="m")
-    styles = {"passed": _PASSED, "failed": _FAILED, **_MARKERS}
-    handles = [Line2D([], [], label=label, **style) for label, style in styles.items()]
+    handles = [Line2D([], [], label=label, **style) for label, style in _STYLES.items()]
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), frameon=False)
     save(figure, path)

@@ -7,7 +7,7 @@ The three φ act as distance scales, since a nearer item fills more of a grid ce
 
 import math
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -55,7 +55,7 @@ def colour_at(picture: Picture, x: float, y: float) -> Colour:
     return red, green, blue
 
 
-def feature_space() -> spaces.Box:
+def feature_space() -> spaces.Space[Any]:
     """The observation space of the simulated and the real robot."""
     return spaces.Box(0, 1, (math.prod(SHAPE),), np.float32)
 
@@ -86,7 +86,7 @@ class Vision:
 
     def labels(self, picture: Picture) -> NDArray[np.uint8]:
         """For each pixel, 1 if it has the ball's colour, 2 if the cylinder's, and otherwise 0."""
-        return self._table[picture[..., 0] >> 3, picture[..., 1] >> 3, picture[..., 2] >> 3]
+        return np.asarray(self._table[tuple(np.moveaxis(picture >> 3, -1, 0))])
 
 
 def hue_and_saturation(colours: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -104,14 +104,14 @@ def hue_gap(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[
 @lru_cache(maxsize=8)
 def _colour_table(*targets: Colour) -> NDArray[np.uint8]:
     """The label of every colour at five bits a channel, which makes matching one look-up a pixel."""
-    colours = np.moveaxis(np.indices((32, 32, 32)), 0, -1) * 8 + 3.5
+    colours = np.moveaxis(np.mgrid[3.5:256:8, 3.5:256:8, 3.5:256:8], 0, -1)
     hue, saturation = hue_and_saturation(colours)
     gaps = [np.ones_like(hue)]
     for target in targets:
         target_hue, target_saturation = hue_and_saturation(np.array(target, dtype=np.float64))
         vivid = (saturation >= _LEAST_SATURATION_SHARE * target_saturation) & (colours.max(-1) >= _LEAST_BRIGHTNESS)
         gaps.append(np.where(vivid, hue_gap(hue, target_hue), np.inf))
-    return np.argmin(gaps, axis=0).astype(np.uint8)
+    return np.asarray(np.argmin(gaps, axis=0), np.uint8)
 
 
 @kernel(nogil=True)

@@ -14,7 +14,7 @@ class Guide(NamedTuple):
 
 
 _HOW = "Press Bad while it does the wrong thing. When it gets it right, press Good about four times, then rarely."
-_FOLLOW = "Put the ball a metre or two ahead, then to the left, then to the right. Praise facing it and driving."
+_FOLLOW = "Put the ball ahead, then to the left, then to the right. Vary the distance. Praise facing it and driving."
 _SET_LURE = (
     "Once it follows, press New episode. Put the cylinder just past the top of the outer ring, the ball at its foot."
 )
@@ -66,7 +66,7 @@ GUIDES = {
             _HOW,
             _FOLLOW,
             _SET_LURE,
-            "Press New episode, then nothing until it arrives, then Great. Do this twice or more.",
+            "Press New episode, then nothing until it is within 0.7 m, then Great. Do this twice or more.",
             "Remove the ball, press New episode, and watch.",
         ),
     ),

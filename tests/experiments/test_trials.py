@@ -6,23 +6,13 @@ import pytest
 
 import goodbot
 from goodbot.experiments.trials import can_compile, run_compiled, run_in_python
+from goodbot.learners import registry
 from goodbot.learners.coach import Coach
 from goodbot.people.recipes import make_trainer
 from goodbot.records import Pace
 from goodbot.worlds.grids import RussellNorvig
 
-METHODS = [
-    "coach",
-    "tamer",
-    "infrequent-tamer",
-    "q-learning",
-    "sarsa",
-    "actor-critic",
-    "tamer-rl",
-    "advise",
-    "sabl",
-    "i-sabl",
-]
+METHODS = [name for name in registry.METHODS if not name.startswith(("heed", "deep"))]
 HUMAN = {"preset": "attentive", "repeat_rate": 0.3, "later_praise": 0.5}
 
 

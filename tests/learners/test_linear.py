@@ -10,20 +10,10 @@ from gymnasium import spaces
 
 import goodbot
 from goodbot import Press, Step
+from goodbot.learners import registry
 from goodbot.workflows.evaluate import evaluate
 
-METHODS = [
-    "coach",
-    "tamer",
-    "infrequent-tamer",
-    "q-learning",
-    "sarsa",
-    "actor-critic",
-    "tamer-rl",
-    "advise",
-    "sabl",
-    "i-sabl",
-]
+METHODS = [name for name in registry.METHODS if not name.startswith(("heed", "deep"))]
 OBSERVATIONS, ACTIONS = spaces.Box(-1, 1, (2,)), spaces.Discrete(3, start=-1)
 PROBE = np.float32([0.3, -0.4])
 

@@ -12,6 +12,7 @@ import numpy as np
 from numba.core.types import FunctionType
 from numpy.typing import NDArray
 
+from goodbot.compiled import kernel
 from goodbot.learners.choosing import decide, policy
 from goodbot.learners.coach import coach_hear, coach_observe, remember_gradient
 from goodbot.learners.credit import NO_STEP
@@ -204,5 +205,5 @@ def run_loop(observe: Any, hear: Any, *arguments: Any) -> int:
     if _loop is None:
         # Declaring the two kernels by signature lets Numba cache one loop for every method.
         signature = (FunctionType(OBSERVE), FunctionType(HEAR), *map(numba.typeof, arguments))
-        _loop = numba.njit(signature, cache=True, error_model="numpy", _nrt=False)(_run)
+        _loop = kernel(signature_or_function=signature, error_model="numpy", _nrt=False)(_run)
     return int(_loop(observe, hear, *arguments))

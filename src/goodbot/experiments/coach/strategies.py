@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -58,7 +59,7 @@ def reproduce(contest: Contest, out: Path) -> list[Verdict]:
     table = pl.concat(tables)
 
     optimal, wasteful = (feedback.filter(action=kind) for kind in KINDS[:2])
-    stage = {"xlabel": "episode", "xscale": "log", "ylim": (0, None)}
+    stage: dict[str, Any] = {"xlabel": "episode", "xscale": "log", "ylim": (0, None)}
     draw_curves(axes[0], optimal, "stage", "feedback", "action", title="The advantage: diminishing returns", **stage)
     draw_bars(axes[1], feedback.filter(stage=STAGES[0]), "feedback", "action", title="The advantage: graded magnitudes")
     labels = {"title": "The standard as a policy improves", "ylabel": "share of all such actions praised"}
@@ -92,7 +93,7 @@ def _standards(env: DogGrid) -> pl.DataFrame:
     for weight in np.linspace(0, 1, 11).round(1):
         judge.evaluation.policy[:] = weight * best / best.sum(axis=1, keepdims=True) + (1 - weight) / best.shape[1]
         evaluate_policy(world.outcomes, judge.evaluation, judge.discount)
-        gains = np.array([advantage(world.outcomes, judge.evaluation, *pair, judge.discount) for pair in wasteful])
+        gains = np.array([advantage(world.outcomes, judge.evaluation, s, a, judge.discount) for s, a in wasteful])
         rows.append({"action": KINDS[1], "share_optimal": weight, "praised": np.mean(gains > 0), "simulated": True})
     return pl.DataFrame(rows)
 

@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import goodbot
 from goodbot.experiments.compiled_loop import EPISODE
 from goodbot.experiments.sweep.plan import Condition, Plan
 from goodbot.people.targets import is_import_path
 
 _NAMING = ("policy", "target", "later_target")
-_PACKAGE = Path(goodbot.__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[2]
 
 
 class Ledger:

@@ -36,7 +36,7 @@ def geometric(values):
 
 
 def ratio(pairs, people):
-    """How many times fewer presses Heed needs, over pairs of its lessons and a rival's, with a 95% bootstrap interval."""
+    """How many times fewer presses Heed needs, over pairs of its lessons and a rival's, with a 95% interval."""
     rng, logs = np.random.default_rng(0), []
     for pair in pairs:
         ours, theirs = (np.log(each.presses[each.rows(people)]) for each in pair)

@@ -31,7 +31,7 @@ def grid(values):
 
 
 def ranked(task, entrants, seeds, budget_share, runs):
-    """Pairs of a method and its settings, fewest presses first. Among runs that fail, acting rightly more often wins."""
+    """Pairs of a method and its settings, fewest presses first. Among runs that fail, more right actions win."""
 
     def cost(entrant):
         lessons = itertools.product(TUNING_PEOPLE, range(1000, 1000 + seeds))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector, leaf_bounds
+from goodbot.learners.pooling import Pools
 from goodbot.spaces import Leaf, leaf_size, leaves
 
 FeatureKind = Literal["auto", "joint", "separate", "raw"]
@@ -21,7 +22,6 @@ Values = NDArray[np.float32]
 
 _LARGEST_TABLE = 2**18
 _LARGEST_TILING = 2**12
-_MOST_INPUTS = 768
 # How much of what is learned about a continuous observation stays with it, and does not spread along each axis.
 _JOINT_SHARE = 0.25
 # A Box whose bounds reach this far from 0 is taken to have no real bounds, and is tiled on an asinh scale.
@@ -93,12 +93,9 @@ class Tiles:
     """
 
     def __init__(self, space: Space[Any], kind: FeatureKind) -> None:
-        self._inputs = np.concatenate([_describe_inputs(leaf) for _, leaf in leaves(space)])
-        self._pools = _pools(space) if len(self._inputs) > _MOST_INPUTS else None
-        if self._pools is not None:
-            self._inputs = self._inputs[np.unique(self._pools, return_index=True)[1]]
-            self._pool_sizes = np.bincount(self._pools)
-            self._inputs["levels"][self._pool_sizes > 1] = 0
+        self._pools = Pools(space)
+        self._inputs = np.concatenate([_describe_inputs(leaf) for _, leaf in leaves(space)])[self._pools.firsts]
+        self._inputs["levels"][self._pools.sizes > 1] = 0
         usual = 0.5 if self._inputs["levels"].all() else _JOINT_SHARE
         joint_share = {"auto": usual, "joint": 1.0, "separate": 0.0}[kind]
         families = [(self._joint(), joint_share), (self._separate(), 1 - joint_share)]
@@ -143,9 +140,7 @@ class Tiles:
         return index, tiles, (tiling.copy * (2 * place + 1) % tiling.copies) / tiling.copies, tiles + 1
 
     def encode(self, x: Vector, indices: Indices, values: Values, row: int) -> None:
-        if self._pools is not None:
-            x = np.bincount(self._pools, weights=x) / self._pool_sizes
-        _find_tiles(x, self._inputs, self._cuts, self._tilings, indices, row)
+        _find_tiles(self._pools.means(x), self._inputs, self._cuts, self._tilings, indices, row)
 
 
 def _describe_inputs(leaf: Leaf) -> NDArray[Any]:
@@ -161,21 +156,6 @@ def _describe_inputs(leaf: Leaf) -> NDArray[Any]:
         inputs["levels"] = high - low + 1
     inputs["low"], inputs["span"] = low, np.where(high > low, high - low, 1.0)
     return inputs
-
-
-def _pools(space: Space[Any]) -> NDArray[np.intp]:
-    """The pool of each number. The longest axis of the largest leaf is halved until few enough pools are left."""
-    shapes = [leaf.shape or (1,) for _, leaf in leaves(space)]
-    pooled = [list(shape) for shape in shapes]
-    while sum(map(math.prod, pooled)) > max(_MOST_INPUTS, len(pooled)):
-        largest = max(pooled, key=math.prod)
-        largest[largest.index(max(largest))] = (max(largest) + 1) // 2
-    pools, first = [], 0
-    for shape, small in zip(shapes, pooled, strict=True):
-        places = [axis * new // old for axis, new, old in zip(np.indices(shape), small, shape, strict=True)]
-        pools.append(first + np.ravel_multi_index(places, small).ravel())
-        first += math.prod(small)
-    return np.concatenate(pools)
 
 
 @kernel

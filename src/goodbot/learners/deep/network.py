@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from goodbot.learners.boundary import Vector, leaf_bounds
-from goodbot.learners.features import _pools as find_pools
+from goodbot.learners.pooling import Pools
 from goodbot.spaces import leaves
 
 HIDDEN, IMAGE_SIDE = 64, 32
@@ -63,12 +63,13 @@ class Numbers(nn.Module):
 
     def __init__(self, space: Space[Any]) -> None:
         super().__init__()
-        self._pools = find_pools(space)
-        self._pool_sizes = np.bincount(self._pools)
-        parts = [(*leaf_bounds(leaf), np.full(leaf.shape or 1, isinstance(leaf, spaces.Box)).ravel()) for _, leaf in leaves(space)]
-        firsts = np.unique(self._pools, return_index=True)[1]
-        low, high, continuous = (np.concatenate(column)[firsts] for column in zip(*parts, strict=True))
-        self.measured = continuous | (self._pool_sizes > 1) | (high - low >= _MOST_LEVELS)
+        self._pools = Pools(space)
+        parts = [
+            (*leaf_bounds(leaf), np.full(leaf.shape or 1, isinstance(leaf, spaces.Box)).ravel())
+            for _, leaf in leaves(space)
+        ]
+        low, high, continuous = (np.concatenate(column)[self._pools.firsts] for column in zip(*parts, strict=True))
+        self.measured = continuous | (self._pools.sizes > 1) | (high - low >= _MOST_LEVELS)
         levels = (high - low + 1)[~self.measured].astype(np.int64)
         self._starts = self.measured.sum() + np.cumsum(levels) - levels - low[~self.measured]
         self.size, self.features = len(low), int(self.measured.sum() + levels.sum())
@@ -76,7 +77,7 @@ class Numbers(nn.Module):
 
     def shrink(self, x: Vector) -> Floats:
         """What is kept of an observation."""
-        return (np.bincount(self._pools, weights=x) / self._pool_sizes if len(x) > self.size else x).astype(np.float32)
+        return self._pools.means(x).astype(np.float32)
 
     def expand(self, numbers: Floats) -> Floats:
         """The network's input for a batch of kept numbers."""

@@ -17,7 +17,7 @@ from goodbot.learners.heed.features import Floats
 from goodbot.learners.heed.fit import Rows, Slots, chances
 from goodbot.learners.heed.memory import RING, Memory
 
-ALARMS = (7.0, 7.0, 6.0)
+ALARMS = (7.5, 7.5, 6.0)
 """The log-likelihood ratios that establish a change everywhere, in half of all places, and in one place."""
 LAG, BACKING = 8, 6.0
 LEAST_ODDS, MOST_ODDS = 2.5, 10.0

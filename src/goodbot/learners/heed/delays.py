@@ -36,7 +36,7 @@ def _densities() -> Floats:
     delays_s = (np.arange(BINS)[:, None] + 0.5) * BIN_S
     normal = np.exp(-0.5 * ((delays_s - MEDIANS_S) / _SPREAD_S) ** 2)
     skewed = np.exp(-0.5 * (np.log(delays_s / MEDIANS_S) * MEDIANS_S / _SPREAD_S) ** 2) * MEDIANS_S / delays_s
-    shapes = np.where(_SPREAD_S > _SPREADS_S[0], skewed, normal) / _SPREAD_S / np.sqrt(2 * np.pi)
+    shapes = np.where(_SPREADS_S[0] < _SPREAD_S, skewed, normal) / _SPREAD_S / np.sqrt(2 * np.pi)
     return np.asarray((1 - _STRAY) * shapes + _STRAY * np.exp(-delays_s), dtype=np.float32)
 
 

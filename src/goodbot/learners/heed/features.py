@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector, leaf_bounds
-from goodbot.learners.features import _pools as find_pools
 from goodbot.learners.heed.tilings import Tilings, lay_out
+from goodbot.learners.pooling import Pools
 from goodbot.spaces import leaves
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 
-BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.3, 8.0, 0.5
-BEND_VARIANCE, PRODUCT_VARIANCE = 0.3, 0.3
+BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.5, 8.0, 0.5
+BEND_VARIANCE, PRODUCT_VARIANCE = 1.5, 1.0
 CURVES, CURVE_LENGTH = 24, 2.0
 _OUTLIER, NEARNESS = 6.0, 1.5
 # A discrete number may be a count or a place, unless it has so many values that it is probably an index.
@@ -46,13 +46,11 @@ class Features:
 
     def __init__(self, space: Space[Any], rng: np.random.RandomState, local: bool) -> None:
         self.local = local
-        self._pools = find_pools(space)
-        self._pool_sizes = np.bincount(self._pools)
+        self._pools = Pools(space)
         parts = [(*leaf_bounds(leaf), _has_levels(leaf)) for _, leaf in leaves(space)]
-        firsts = np.unique(self._pools, return_index=True)[1]
-        low, high, whole = (np.concatenate(column)[firsts] for column in zip(*parts, strict=True))
+        low, high, whole = (np.concatenate(column)[self._pools.firsts] for column in zip(*parts, strict=True))
         self.size = len(low)
-        self.levels = np.where(whole & (self._pool_sizes == 1), high - low + 1, 0).astype(np.int64)
+        self.levels = np.where(whole & (self._pools.sizes == 1), high - low + 1, 0).astype(np.int64)
         self.is_strength = (low == 0) & np.isin(high, (1, 255)) & (self.levels <= 2)
         """Which numbers say how strongly something is present, as a detector or a pixel does."""
         self._least_unit = np.where(self.is_strength, high / 4, 0.0)
@@ -93,9 +91,7 @@ class Features:
 
     def numbers(self, x: Vector) -> Vector:
         """The numbers that stand for an observation: an image is pooled, and a discrete value counts from 0."""
-        if len(x) > self.size:
-            x = np.bincount(self._pools, weights=x) / self._pool_sizes
-        return x - self.origin
+        return self._pools.means(x) - self.origin
 
     def rescale(self, seen: Vector) -> None:
         """Fit the scales to the rows of `seen`. Zero stays the centre unless the numbers lie well to one side of it."""

@@ -116,13 +116,13 @@ class Person:
         return self._shares[: self.presses.count[(end - 1) % OPEN_PRESSES]]
 
     def quartiles(self) -> Slots:
-        """Four of the latest press's steps, spread so that by its timing alone each is as likely to be the one meant."""
+        """Four of the latest press's steps, each of which, by timing alone, is as likely to be the one meant."""
         press = (self.open[1] - 1) % OPEN_PRESSES
         totals = self.density[self.presses.bins[press, : self.presses.count[press]]].cumsum()
         return totals.searchsorted(_QUARTILES * totals[-1])
 
     def reconsider(self, rows: Rows, slots: Slots) -> None:
-        """One round of expectation-maximisation for the delay and the rates. `slots` are the steps being pressed on."""
+        """One round of expectation-maximisation for the delay and the rates. `slots` are the steps pressed on."""
         first, end = self.open.tolist()
         log_posterior, exposure = LOG_PRIOR + self.settled * (1 - (end - first) / OPEN_PRESSES), np.zeros(2)
         _tally(self.presses, first, end, rows, self.density, self.rates, DENSITIES, log_posterior, self.counts)

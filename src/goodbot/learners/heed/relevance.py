@@ -10,11 +10,11 @@ So a lesson starts with a nearly linear policy, which few presses can pin down, 
 import numpy as np
 
 from goodbot.learners.boundary import Vector
-from goodbot.learners.heed.features import WIDE, Features
+from goodbot.learners.heed.features import Features
 from goodbot.learners.heed.fit import Rows, Weights
 
 CONVICTION = 0.5
-FASTEST, LEAST, MOST = 1.6, 0.2, 100.0
+_FASTEST, _MOST = 1.6, 100.0
 _MOST_FEATURES, _MOST_ROWS = 160, 2048
 
 
@@ -25,9 +25,8 @@ def reweigh(features: Features, weights: Weights, rows: Rows, filled: int, run: 
     squares = (weights.dense**2).sum(axis=0) / features.prior
     squares, known = (np.bincount(features.kinds, each) for each in (squares, _known(weights, rows, filled, run)))
     wanted, emphasis = ((CONVICTION + squares) / (CONVICTION + known))[features.kinds], features.emphasis
-    # In a bank of detectors, one that has not mattered yet may only be waiting for its turn in the lesson.
-    least = 1.0 if features.size > WIDE else LEAST
-    emphasis[:] = wanted.clip(emphasis / FASTEST, emphasis * FASTEST).clip(least, MOST)
+    # None falls below its prior: a feature that has not mattered yet may only be waiting for its turn in the lesson.
+    emphasis[:] = wanted.clip(emphasis / _FASTEST, emphasis * _FASTEST).clip(1.0, _MOST)
 
 
 def _known(weights: Weights, rows: Rows, filled: int, run: int) -> Vector:

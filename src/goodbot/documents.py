@@ -1,6 +1,7 @@
 """Files that people write: reading them, and naming the key that is wrong."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Callable
 from os import PathLike
@@ -14,6 +15,20 @@ from goodbot.errors import InputError
 MAX_BYTES = 1_000_000
 
 Parsed = TypeVar("Parsed")
+
+_PLAINLY = {
+    "missing": "this key is missing. Add it",
+    "dict_type": "this should be a table. Begin it with one pair of brackets, and give it lines of key = value",
+    "list_type": "this should be a list. Write [a, b], or begin each of its tables with [[{key}]]",
+    "tuple_type": "this should be a list in brackets, such as [1, 7]",
+}
+_TOML_SLIPS = {
+    r"[“”‘’]": 'Use straight quotes (")',
+    r"= *(True|False)\b": "Write true and false in lower case",
+    r"\\": "Write a path with / in place of \\",
+    "\u00a0": "Replace its no-break space with a plain one",
+    "```": "Remove that line",
+}
 
 
 class Fields(BaseModel):
@@ -42,8 +57,8 @@ class Fields(BaseModel):
                 what = f"there is no such key. Write {close[0]!r}"
             else:
                 what = "there is no such key. " + ("Remove it" if path[1:] else f"Use {', '.join(cls.model_fields)}")
-        elif first["type"] == "missing":
-            what = "this key is missing. Add it"
+        elif first["type"] in _PLAINLY:
+            what = _PLAINLY[first["type"]].format(key="".join(path[-1:]))
         where = ".".join(filter(None, [within, *path]))
         raise InputError(f"{where}: {what}." if where else f"{what}.")
 
@@ -60,10 +75,18 @@ def read_document(path: str | PathLike[str], parse: Callable[[str], Parsed], max
         raise InputError(f"{path}: {error}") from None
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from None
 
 
 def read_toml(path: str | PathLike[str], build: Callable[[dict[str, Any]], Parsed]) -> Parsed:
     """What `build`, such as a `Fields.checked`, makes of a TOML file."""
-    return read_document(path, lambda text: build(tomllib.loads(text)))
+    return read_document(path, lambda text: build(_parse_toml(text)))
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1] if number else ""
+        remedy = next((remedy for slip, remedy in _TOML_SLIPS.items() if re.search(slip, line)), "Correct it there")
+        raise InputError(f"it is not valid TOML: {error}. {remedy}.") from None

@@ -11,7 +11,6 @@ from scipy import stats
 import goodbot
 from goodbot.api.replaying import replay
 from goodbot.experiments.report.results import Results
-from goodbot.store.minari_export import export_minari
 from goodbot.store.tables import read_tables
 from goodbot.workflows.evaluate import evaluate
 
@@ -42,10 +41,10 @@ def test_the_default_learner_learns_from_a_lesson_that_coach_drove(recorded, goo
     assert evaluate(gym.make(ROOMS), learner).terminated == 1
 
 
-def test_minari_loads_every_step_and_press(recorded, tmp_path, monkeypatch):
+def test_minari_loads_every_step_and_press(recorded, goodbot_command, tmp_path, monkeypatch):
     for _ in range(2):
-        (name,) = export_minari(recorded[0], tmp_path)
-    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+        name = goodbot_command("export", "--minari", "--data", recorded[0]).stdout.split()[-1]
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "goodbot-export/minari"))
     episodes, tables = list(minari.load_dataset(name).iterate_episodes()), read_tables(recorded[0])
     assert np.concatenate([each.actions for each in episodes]).tolist() == tables["steps"]["action"].to_list()
     assert np.concatenate([each.observations[:-1] for each in episodes]).tolist() == tables["steps"]["obs"].to_list()
@@ -57,7 +56,7 @@ def test_a_reports_intervals_are_over_lessons(recorded):
     rows = results.summary(results.measures(f"teach {ROOMS}")).filter(measure="presses").rows()
     counts = np.bincount(read_tables(recorded[0])["presses"]["lesson"])[1:]
     for row, sample, method in zip(rows, (counts[:3], counts[3:]), ("coach", "tamer"), strict=True):
-        assert row[1:3] == (f"{method} (simulated)", len(sample))
+        assert row[1:3] == (f"{method} (simulated)", str(len(sample)))
         expected = sample.mean(), *stats.t.interval(0.95, len(sample) - 1, sample.mean(), stats.sem(sample))
         shown = [float(text.replace(",", "")) for text in (row[3], *row[4].split(" to "))]
         assert shown == pytest.approx(expected, abs=0.51)

@@ -175,7 +175,7 @@ def test_a_world_with_no_picture_shows_numbers_and_its_fault_loses_nothing(
     (tmp_path / "odd_worlds.py").write_text(ODD_WORLDS)
     server = serve("teach", "odd_worlds:Blind-v0", "--method", "coach", "--env-arg", f"fault={fault}")
     room = classroom(server.url)
-    assert room.page.inner_text("#numbers").split() == ["obs_door", "2", "obs_level_0", "0.250", "obs_level_1", "7"]
+    assert room.page.inner_text("#numbers").splitlines() == ["door", "2", "level 0", "0.250", "level 1", "7"]
     assert "<b>open</b>" in room.page.inner_text("#odds")
     room.press("Space")
     room.until_step(0)

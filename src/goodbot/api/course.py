@@ -50,6 +50,7 @@ class Course:
         self.pace = self._choose_pace()
         self._settings_of = {self.method or DEFAULT_METHOD: self.settings}
         self.choose_method(self.method)
+        self._identity = self._identify()
 
     def methods(self) -> list[str]:
         """The methods that a page may offer. Only some can start from a policy or take continuous actions."""
@@ -61,9 +62,9 @@ class Course:
         settings = self._settings_of.get(method or DEFAULT_METHOD, {})
         recommended = getattr(self.env.unwrapped, "learner_settings", {}).get(method, {})
         self._untaught = make_learner(*self.spaces, method, self.policy, self.seed, **{**recommended, **settings})
-        self._method, self.settings = method or self._untaught.method, settings
+        self._method = method or self._untaught.method
         self._learner_settings = getattr(self._untaught, "settings", dict(settings))
-        self._identity, self._learner_type = self._identify(), type(self._untaught)
+        self._learner_type = type(self._untaught)
 
     def begin(
         self, log: Lessons | None, *, resume: bool = False, simulated: bool = False, live: bool = False
@@ -75,7 +76,7 @@ class Course:
             stored = self._resumable(log) if resume else None
             if stored is None:
                 settings = {**self._identity, "learner_settings": self._learner_settings, **self.pace._asdict()}
-                settings["reseed"] = live
+                settings |= {"method": self._method, "reseed": live}
                 stored = log.start("teach", self.name, settings, spaces=self.spaces, simulated=simulated)
         self.stored = stored
         learner = self._learner_for(stored)
@@ -135,7 +136,8 @@ class Course:
             ).hexdigest()
         spec = self.env.unwrapped.spec
         identity = {
-            "method": self._method,
+            "requested_method": self._method,
+            "repeat": self.pace.repeat,
             "seed": self.seed,
             "env_args": {key: value for key, value in (spec.kwargs if spec else {}).items() if key != "render_mode"},
             "wrappers": None if isinstance(self.world, str) else str(self.world),
@@ -148,7 +150,11 @@ class Course:
 
     def _resumable(self, log: Lessons) -> StoredLesson | None:
         stored = log.latest("teach", self.name, self._identity)
-        return stored if stored is not None and stored.facts.spaces == self._described_spaces else None
+        if stored is None or stored.facts.spaces != self._described_spaces:
+            return None
+        if (method := stored.facts.settings["method"]) != self._method and method in self.methods():
+            self.choose_method(method)  # It was chosen on the page.
+        return stored
 
     def _learner_for(self, stored: StoredLesson | None) -> Learner:
         """A resumed lesson keeps the settings that it began with, even if the defaults have changed since."""

@@ -39,24 +39,31 @@ def replay(
     """Give a new learner each lesson's steps and presses, in their order. This is safe while a study is running.
 
     A lesson replayed with its own method, which is the default, keeps its settings and gives the very same learner.
-    A lesson that corrected a trained policy needs that `policy` again.
+    A lesson that corrected a trained policy needs that `policy` again. Any that cannot be replayed are reported last.
     """
+    refused = []
     with one_moment(data) as reader:
         for lesson in recordings(reader, lessons):
             facts, own = lesson.facts, lesson.facts.settings
             same_method = method in (None, own["method"])
             if same_method and own["policy_sha256"] and policy is None:
-                raise InputError(f"Lesson {facts.id} started from a trained policy. Give that with --policy.")
+                refused.append(f"Lesson {facts.id} was left out. It started from a policy: give that with --policy.")
+                continue
             chosen = {**(own["learner_settings"] if same_method else {}), **(settings or {})}
             if method is None and ":" in own["method"]:
-                raise InputError(
-                    f"A log cannot choose what is imported. To replay {own['method']}, name it with --method."
-                )
+                refused.append(f"Lesson {facts.id} was left out. To import {own['method']}, name it with --method.")
+                continue
             spaces = [rebuild(space) for space in facts.spaces]
-            learner = make_learner(spaces[0], spaces[1], method or own["method"], policy, own["seed"], **chosen)
+            try:
+                learner = make_learner(spaces[0], spaces[1], method or own["method"], policy, own["seed"], **chosen)
+            except InputError as error:
+                refused.append(f"Lesson {facts.id} was left out. {error}")
+                continue
             progress = Progress(learner)
             progress.relearn(lesson)
             yield Replayed(facts, learner, progress.steps, len(progress.presses))
+    if refused:
+        raise InputError(refused[0] + (f" So were {len(refused) - 1} more." if refused[1:] else ""))
 
 
 def try_alone(replayed: Replayed) -> Evaluation | None:

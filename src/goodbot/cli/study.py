@@ -38,9 +38,15 @@ def command(
     if check:
         for condition, tasks in plan.tasks.items():
             print(f"{condition}: {', '.join(f'{t.name} ({t.verb} {t.world})' for t in tasks.values() if not t.skip)}")
+            for name, changes in plan.file.conditions.get(condition, {}).items():
+                print(f"  {name} has {', '.join(f'{key} = {value}' for key, value in changes.items())}")
         print(f"{len(plan.file.questions)} questions. The study is ready to serve.")
         return
     with study_site(plan, data, port=port, public_url=public_url, listen=listen, workers=workers) as site:
         announcement = f"Participants: {site.url}\nResearcher (keep this private): {site.researcher_url}"
+        if public_url:
+            announcement += (
+                f"\nListening on {site.local_address.replace('127.0.0.1', listen)}, to which that must lead."
+            )
         site.serve(not no_browser, announcement, site.researcher_url)
         print(f"The study's data is in {data}. Next: goodbot report --data {data}")

@@ -67,15 +67,17 @@ def open_for_writing(folder: Path) -> sqlite3.Connection:
     """The owner's connection, creating the file if need be. A file that is not ours to write is left untouched."""
     path = folder / FILE_NAME
     try:
+        if not path.exists():
+            path.touch(mode=0o600)  # It may come to hold participants' ids.
         connection = sqlite3.connect(path, timeout=WAIT_S, isolation_level=None, check_same_thread=False)
         is_new = connection.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,)
         if not is_new:
             _check_format(connection, path)
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
             connection.execute(f"PRAGMA {pragma}")
         if is_new:
             connection.executescript(SCHEMA)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OSError) as error:
         raise GoodbotError(f"Cannot open {path}: {error}. Choose another folder with --data.") from error
     return connection
 

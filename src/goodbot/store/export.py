@@ -26,6 +26,10 @@ def export(
         raise InputError(f"The key must be kept apart from the data. Put it outside {out}.")
     with one_moment(folder) as reader:
         tables, identities = tables_in(reader), read_key(reader)
+    if others := [
+        name for name in _meanings()["tables"] if name not in tables and Path(out, f"{name}.parquet").exists()
+    ]:
+        raise InputError(f"{out} holds a study's {others[0]}, and this log has none. Choose another folder with --out.")
     try:
         Path(out).mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
@@ -44,14 +48,20 @@ def export(
 def _write_csv(table: pl.DataFrame, path: Path) -> None:
     """A spreadsheet would run text that begins like a formula, so that gets an apostrophe. A plain number does not."""
     guarded = [
-        pl.when(text.str.contains(r"^[+-]?\d+$")).then(text).otherwise(text.str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
+        pl.when(text.str.contains(r"^[+-]?\d+([.,]\d+)?$"))
+        .then(text)
+        .otherwise(text.str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
         for text in map(pl.col, table.select(cs.string()).columns)
     ]
     table.with_columns(guarded).write_csv(path)
 
 
+def _meanings() -> dict[str, dict[str, str]]:
+    return tomllib.loads(_MEANINGS.read_text(encoding="utf-8"))
+
+
 def _dictionary(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
-    meanings = tomllib.loads(_MEANINGS.read_text(encoding="utf-8"))
+    meanings = _meanings()
     rows = []
     for name, table in tables.items():
         known = meanings["everywhere"] | meanings[name.removeprefix("undone_")]

@@ -9,18 +9,19 @@ from goodbot.store.database import open_for_reading
 _LESSONS = """
     SELECT id AS lesson, participant, task, verb,
         (SELECT count(*) FROM events WHERE kind = 'press' AND lesson = lessons.id)
-        - (SELECT count(data ->> 'press') FROM events WHERE kind = 'undo' AND lesson = lessons.id) AS presses,
+        - (SELECT count(json_extract(data, '$.press')) FROM events
+            WHERE kind = 'undo' AND lesson = lessons.id) AS presses,
         (SELECT count(*) FROM events WHERE kind = 'rating' AND lesson = lessons.id) AS ratings,
         (SELECT count(*) FROM events WHERE kind = 'correction' AND lesson = lessons.id
-            AND data ->> 'act' = 'answered') AS corrections
+            AND json_extract(data, '$.act') = 'answered') AS corrections
     FROM lessons WHERE participant NOT NULL
 """
 _CURVES = """
     SELECT task, condition, episode, count(*) AS people, avg(reward) AS reward, avg(steps) AS steps FROM (
-        SELECT task, condition, data ->> 'reward' AS reward, data ->> 'steps' AS steps,
+        SELECT task, condition, json_extract(data, '$.reward') AS reward, json_extract(data, '$.steps') AS steps,
             row_number() OVER (PARTITION BY lesson ORDER BY position) AS episode
         FROM events JOIN lessons ON lessons.id = lesson JOIN participants USING (participant)
-        WHERE kind = 'episode' AND NOT data ->> 'interrupted'
+        WHERE kind = 'episode' AND NOT json_extract(data, '$.interrupted')
     ) GROUP BY task, condition, episode
 """
 _CONNECTIONS = """

@@ -37,7 +37,7 @@ def export_minari(folder: str | PathLike[str], root: str | PathLike[str]) -> lis
     try:
         Path(root).mkdir(parents=True, exist_ok=True)
         # A failure would otherwise leave a half-written dataset in the way of the next try.
-        with TemporaryDirectory(dir=root) as scratch, _datasets_in(scratch):
+        with TemporaryDirectory(dir=Path(root).resolve()) as scratch, _datasets_in(scratch):
             with one_moment(folder) as reader, warnings.catch_warnings(action="ignore"):
                 ids = [_create(minari, name, lessons) for name, lessons in _by_world(recordings(reader)).items()]
             shutil.rmtree(Path(root) / NAMESPACE, ignore_errors=True)

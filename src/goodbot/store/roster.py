@@ -61,9 +61,12 @@ class Roster:
         self.withdrawals: int = read("SELECT count(*) FROM withdrawals").fetchone()[0]
         before = [json.loads(text) for (text,) in read("SELECT plan FROM plans ORDER BY rowid DESC LIMIT 1")]
         plan = json.loads(json.dumps(plan))
-        if self.participants and before[0]["design"] != plan["design"]:
+        changed = [
+            key for key, part in plan["design"].items() if self.participants and before[0]["design"][key] != part
+        ]
+        if changed:
             raise InputError(
-                f"People in {log.folder} have taken a study with other tasks, conditions or questions. "
+                f"People in {log.folder} have taken this study, so its {changed[0]} cannot change, except in wording. "
                 "Undo the change, or choose a new folder with --data."
             )
         if before != [plan]:

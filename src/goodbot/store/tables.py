@@ -105,7 +105,8 @@ def _select(reader: sqlite3.Connection, query: str, schema: Schema, *values: Any
 
 def _lessons(reader: sqlite3.Connection) -> pl.DataFrame:
     query = """
-        SELECT id, verb, world, settings ->> 'method', settings ->> 'seed', simulated, started_at,
+        SELECT id, verb, world, json_extract(settings, '$.method'), json_extract(settings, '$.seed'),
+            simulated, started_at,
             (SELECT shown_at_s FROM steps WHERE lesson = id AND shown_at_s NOT NULL ORDER BY position DESC LIMIT 1),
             settings, versions
         FROM lessons ORDER BY id

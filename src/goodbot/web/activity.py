@@ -23,6 +23,9 @@ class Viewer(Protocol):
     def show(self, message: dict[str, Any], attachment: bytes | None = None) -> None:
         """Like `send`, but in place of an earlier `show` that a slow page has not yet taken."""
 
+    def send_fault(self, message: dict[str, Any], reason: str) -> None:
+        """Like `send`, for news that the environment has failed. A study tells its researcher instead, and retries."""
+
     def acknowledge(self, message_id: str, saved: Future[None]) -> None:
         """Tell the page to stop resending a message, once it is durable."""
 

@@ -34,7 +34,8 @@ MAX_PAGES = 900
 class Server(ABC):
     """Serves activities at `/<name>/`. Every link is relative, so a proxy may put it under a sub-path.
 
-    With no port given it takes the usual one, so that an open page finds a restarted server, or else any free one.
+    With no port given it takes the usual one, so that an open page finds a restarted server, or else any free one,
+    unless a public address leads to it.
     """
 
     url: str
@@ -43,7 +44,7 @@ class Server(ABC):
     def __init__(self, token: str, port: int | None, public_url: str | None = None, host: str = LOOPBACK) -> None:
         self.token = token
         self._public_origin = public_url and guard.origin_of(public_url)
-        self._socket = _listen(host, port)
+        self._socket = _listen(host, USUAL_PORT if port is None and public_url else port)
         self.local_address = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}"
         self.address = (public_url or self.local_address).rstrip("/")
         config = uvicorn.Config(

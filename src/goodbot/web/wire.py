@@ -29,6 +29,10 @@ class Encoder(ABC):
         """Queue a frame, dropping a stale one."""
         self.put(_encode(message, attachment), is_frame=True)
 
+    def send_fault(self, message: dict[str, Any], reason: str) -> None:
+        """Queue a message that holds the reason."""
+        self.send(message)
+
     def download(self, name: str, contents: bytes) -> None:
         """Have the browser save a file."""
         self.send({"type": "download", "name": name}, contents)

@@ -22,7 +22,7 @@ _GYMNASIUM = {
     "Blackjack": Briefing(["stick", "hit"], Pace(0.7), "Help it beat the dealer without passing 21."),
     "CartPole": Briefing(["push left", "push right"], Pace(4), "Help it keep the pole up."),
     "CliffWalking": Briefing(["up", "right", "down", "left"], _TURNS, "Lead it to the cookie, clear of the cliff."),
-    "FrozenLake": Briefing(["left", "down", "right", "up"], _TURNS, "Lead it to the gift, clear of the holes."),
+    "FrozenLake": Briefing(["left", "down", "right", "up"], _TURNS, "Lead it to the goal, clear of the holes."),
     "LunarLander": Briefing(
         ["coast", "left engine", "main engine", "right engine"], Pace(15, 3), "Help it land between the flags."
     ),

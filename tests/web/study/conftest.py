@@ -30,7 +30,7 @@ class Guest:
 
     def __init__(self, url, links):
         self.ticket = secrets.token_hex(12)
-        self.reports = []
+        self.reports, self.heard = [], []
         self._links = links
         self.open(url)
 
@@ -53,6 +53,7 @@ class Guest:
                 self.open(self.url)
                 continue
             message = json.loads(data if isinstance(data, str) else data[4 : 4 + int.from_bytes(data[:4])])
+            self.heard.append(message)
             self._react(message)
             if message["type"] == kind and fields.items() <= message.items():
                 return message

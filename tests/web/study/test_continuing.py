@@ -1,6 +1,7 @@
 """A participant goes on where they were, whatever happens to their page, their worker or the server."""
 
 import polars as pl
+from playwright.sync_api import expect
 
 FRAGILE = '''
 import os, time
@@ -15,6 +16,8 @@ class Fragile(FourRooms):
         if orders.exists():
             order = orders.read_text()
             orders.unlink()
+            if order == "raise":
+                raise OSError("/a/private/path")
             os.abort() if order == "crash" else time.sleep(3600)
         return super().step(action)
 
@@ -34,6 +37,8 @@ def test_second_tab_and_server_restart_continue_one_lesson(study, pupil, guest, 
     second = guest(served.url)
     second.until("hello")
     second.send("arrive", ticket=first.ticket)
+    assert second.until("stage")["kind"] == "returning"
+    second.send("consent", ticket=first.ticket)
     assert second.until("learned")["presses"] == 2
     assert "another tab" in first.until("dismissed")["reason"]
     second.teach("c")
@@ -57,7 +62,7 @@ def test_a_crash_or_hang_is_blamed_on_its_lesson_and_the_other_resumes(study, pu
     conditions = table("participants")["condition"].to_list()
     sound, fragile = (people[conditions.index(name)] for name in ("sound", "fragile"))
 
-    for order in ("hang", "crash", "crash"):
+    for order in ("hang", "raise", "crash"):
         (tmp_path / "orders").write_text(order)
         fragile.send("start")
         greeting = fragile.until("hello")
@@ -73,7 +78,10 @@ def test_a_crash_or_hang_is_blamed_on_its_lesson_and_the_other_resumes(study, pu
     presses = table("presses").sort("condition", maintain_order=True).select("condition", "id")
     assert presses.rows() == [("fragile", "before"), ("sound", "before"), ("sound", "after")]
     assert table("stages").filter(pl.col("kind") == "task")["outcome"].to_list() == ["failed"]
-    assert served.stop()[1].count("'s task rooms failed") == 3
+    assert "private" not in str(fragile.heard)
+    printed = served.stop()[1]
+    assert printed.count("'s task rooms failed") == 3
+    assert "/a/private/path" in printed
 
 
 def test_a_changed_design_is_refused_once_someone_has_taken_part(study, pupil, goodbot_command, tmp_path):
@@ -84,4 +92,52 @@ def test_a_changed_design_is_refused_once_someone_has_taken_part(study, pupil, g
     file.write_text(file.read_text().replace('"coach"', '"tamer"'))
     result = goodbot_command("study", file, "--no-browser", "--port", 0)
     assert result.returncode == 2
-    assert "other tasks, conditions or questions" in result.stderr
+    assert "its tasks cannot change" in result.stderr
+
+
+def test_one_browser_is_one_person_until_it_says_otherwise(study, open_page, table):
+    served = study('link_id = "workerId"\n')
+    first = open_page(served.url)
+    second = first.context.new_page()
+    second.goto(served.url)
+    for page in (first, second):
+        expect(page.locator("#text")).to_have_text("Agree?")
+    for page in (first, second):
+        page.click("#onward")
+        expect(page.locator("#action")).to_have_text("Ready")
+    second.click("#go-on")
+    expect(second.locator(".code")).to_have_text("DONE42")
+    second.goto(served.url)
+    second.get_by_text("That was me").click()
+    expect(second.locator(".code")).to_have_text("DONE42")
+    assert table("participants").height == 1
+
+    second.goto(served.url)
+    second.get_by_text("I am a new participant").click()
+    second.get_by_text("I agree").click()
+    expect(second.locator("#action")).to_have_text("Ready")
+    stays, leaves = table("participants")["participant"]
+
+    researcher = open_page(served.researcher_url)
+    researcher.on("dialog", lambda dialog: dialog.accept())
+    researcher.get_by_label(f"Erase {leaves}").click()
+    expect(researcher.locator("#notices")).to_contain_text(f"{leaves}'s data has been erased")
+    expect(second.locator(".ended")).to_contain_text("erased")
+    assert table("participants")["participant"].to_list() == [stays]
+
+    open_page(f"{served.url}&workerId=A1&pid=7").get_by_text("I agree").click()
+    expect(researcher.locator("#notices")).to_contain_text("A link had pid")
+    assert "workerId" not in researcher.text_content("#notices")
+
+
+def test_an_episode_limit_ends_a_task_and_a_condition_skips_one(study, pupil, table):
+    task = '[[tasks]]\nname = "{}"\nverb = "teach"\nworld = "goodbot/FourRooms-v0"\nfps = 50\nepisodes = 2\n'
+    tasks = task.format("rooms") + "env_args.time_limit = 5\n" + task.format("more")
+    person = pupil(study("conditions.short.more.skip = true\n", tasks).url)
+    person.send("start")
+    while not person.until("study")["task"]["may_go_on"]:
+        pass
+    person.send("start")
+    person.send("go_on")
+    person.until("stage", kind="done")
+    assert table("episodes")["steps"].to_list() == [5, 5]

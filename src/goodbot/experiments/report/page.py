@@ -25,7 +25,8 @@ h3 { margin-bottom: 4px }
 table { width: 100%; margin: 12px 0; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 4px 12px 4px 0; text-align: start; vertical-align: top }
 th { color: #5a6272; font-size: .85rem }
-td { white-space: pre-wrap; overflow-wrap: anywhere }
+td { max-width: 40em; white-space: pre-wrap; overflow-wrap: break-word }
+main { overflow-x: auto }
 tr:has(td:first-child:not(:empty)) { border-top: 1px solid #d9d8d0 }
 img { max-width: 100% }
 </style>"""

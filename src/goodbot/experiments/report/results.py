@@ -22,8 +22,8 @@ class Results:
     def __init__(self, folder: str | PathLike[str], everyone: bool = False) -> None:
         with one_moment(folder) as reader:
             self.tables = tables = tables_in(reader, steps=False)
-            plans = reader.execute("SELECT plan ->> 'file' FROM plans ORDER BY rowid DESC LIMIT 1").fetchall()
-        self.file: dict[str, Any] | None = json.loads(plans[0][0]) if plans else None
+            plans = [json.loads(plan) for (plan,) in reader.execute("SELECT plan FROM plans ORDER BY rowid")]
+        self.file: dict[str, Any] | None = plans[-1]["file"] if plans else None
         if self.file is None:
             label = pl.col("method").fill_null("repair") + pl.when("simulated").then(pl.lit(" (simulated)")).otherwise(
                 pl.lit("")
@@ -38,7 +38,7 @@ class Results:
         self.lessons = tables["lessons"].join(counted, on=["participant", "task"], how="semi")
         self.answers = tables["answers"].join(kept, on="participant", how="semi")
         self.conditions = list(self.file["conditions"]) or tables["participants"]["condition"].unique().to_list()
-        self.tasks = [task["name"] for task in self.file["tasks"] if not task.get("practice")]
+        self.tasks = [task["name"] for task in plans[-1]["design"]["tasks"][0][1:] if not task["practice"]]
 
     def attendance(self) -> pl.DataFrame:
         """Who came, finished, failed a check and withdrew, by condition."""
@@ -55,13 +55,12 @@ class Results:
         return table.fill_null(0)
 
     def measures(self, task: str) -> pl.DataFrame:
-        """One row for each lesson of a task and each measure of it, with the lesson's condition."""
+        """One row for each lesson of a task and each measure of it, which is null where the lesson has none."""
         lessons = self.lessons.filter(task=task)
         rows = [
             (lesson["lesson"], name, value)
             for lesson in lessons.iter_rows(named=True)
             for name, value in self._measure(lesson)
-            if value is not None
         ]
         values = pl.DataFrame(rows, schema=_MEASURES, orient="row")
         return values.join(lessons.select("lesson", "condition"), on="lesson", maintain_order="left")
@@ -78,12 +77,16 @@ class Results:
         rows = []
         for (measure,), group in values.group_by("measure", maintain_order=True):
             samples = [(name, group.filter(condition=name)) for name in self.conditions]
-            first, *_ = samples = [(name, sample) for name, sample in samples if sample.height]
-            for name, sample in samples:
-                _, count, mean, low, high = bands(sample, "value", ["condition"]).row(0)
+            first = next(((name, sample) for name, sample in samples if sample["value"].count()), samples[0])
+            for name, sample in ((name, sample) for name, sample in samples if sample.height):
+                if not sample["value"].count():
+                    rows.append((measure, name, f"0 of {sample.height}", "", "", ""))
+                    continue
+                _, count, mean, low, high = bands(sample.drop_nulls("value"), "value", ["condition"]).row(0)
+                people = str(count) if count == sample.height else f"only {count} of {sample.height}"
                 interval = _interval(low, high) if count > 1 else ""
                 difference = "" if name == first[0] else _difference(sample["value"], first[1]["value"], first[0])
-                rows.append((measure, name, count, _number(mean), interval, difference))
+                rows.append((measure, name, people, _number(mean), interval, difference))
         columns = ["measure", "condition", "n", "mean", "95% interval", "difference (95% interval)"]
         return pl.DataFrame(rows, schema=columns, orient="row")
 
@@ -97,8 +100,8 @@ class Results:
             yield "share of presses that praise", (presses["value"] > 0).mean()
             yield "minutes of teaching", (lesson["duration_s"] or 0) / 60
             yield "episodes finished", episodes.height
-            yield "score in the last episode", episodes["reward"].last()
-            yield "steps in the last episode", episodes["steps"].last()
+            yield "score in the last finished episode", episodes["reward"].last()
+            yield "steps in the last finished episode", episodes["steps"].last()
         elif lesson["verb"] == "calibrate":
             yield "ratings", own("ratings").height
             yield from _limits(json.loads(lesson["settings"]), own("ratings"))
@@ -106,7 +109,7 @@ class Results:
             corrections = own("corrections")
             yield "answers given", (corrections["act"] == "answered").sum()
             yield "answers not understood", (corrections["status"] == "unclear").sum()
-            yield "success rate at the end", corrections["success_rate"].last() or 0.0
+            yield "success rate at the end (0 with no answer)", corrections["success_rate"].last() or 0.0
 
 
 def _limits(settings: dict[str, Any], ratings: pl.DataFrame) -> Iterator[tuple[str, float]]:
@@ -120,6 +123,7 @@ def _limits(settings: dict[str, Any], ratings: pl.DataFrame) -> Iterator[tuple[s
 
 
 def _difference(sample: pl.Series, first: pl.Series, first_name: str) -> str:
+    sample, first = sample.drop_nulls(), first.drop_nulls()
     text = f"{_number(np.mean(sample.to_numpy()) - np.mean(first.to_numpy()))} from {first_name}"
     if min(len(sample), len(first)) < 2 or sample.n_unique() == first.n_unique() == 1:
         return text

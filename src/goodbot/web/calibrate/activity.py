@@ -90,7 +90,7 @@ class Rating:
             clip, pictures = self._camera.clip(trial)
         except Exception as error:  # Nobody waits on the worker, and a user's own environment may raise anything.
             reason = str(error) if isinstance(error, GoodbotError) else one_line(error)
-            viewer.send({"type": "trouble", "reason": f"The clip could not be made. {reason}"})
+            viewer.send_fault({"type": "trouble", "reason": f"The clip could not be made. {reason}"}, reason)
             return
         message = clip | {"question": self._study.limits[trial.asked].question, "given": given}
         # Only once the trial is on record, so that an answer to it still counts after a crash.

@@ -17,6 +17,7 @@ from goodbot.workflows.study.tasks import TeachTask
 
 SEAT_KEPT_S = 30
 """How long a task stays open for someone whose page has gone."""
+ERASED = "You have withdrawn, and your data has been erased. You can close this page."
 TOO_FAST = "Too many messages came at once. Nothing is lost: the page will send them again."
 
 
@@ -115,6 +116,22 @@ class Attendance:
         if self._sitting is not None:
             self._sitting.close()
 
+    def erase(self, then: Callable[[], None]) -> None:
+        """Withdraw them, and call `then` once no byte about them is left."""
+        hall = self._hall
+        hall.pool.silence(set(self.participant.lessons.values()))
+        hall.roster.withdraw(self.participant)
+        self.close()
+        if viewer := self.viewer:
+            viewer.send({"type": "study", "withdrawn": True})
+
+        def erased() -> None:
+            if viewer:
+                viewer.dismiss(ERASED)
+            then()
+
+        _when_done(hall.roster.commit(), lambda: _when_done(hall.scrubber.scrub(), erased))
+
     def tick(self) -> None:
         """Call once a second."""
         quiet_s = time.monotonic() - self._active_s
@@ -146,7 +163,7 @@ class Attendance:
             self._hall.roster.answer(self.participant, question.name, *question.judge(message.text))
             viewer.acknowledge(message.id, self._hall.roster.commit())
         elif message.type == "withdraw":
-            self._withdraw(viewer)
+            self.erase(then=lambda: viewer.dismiss(ERASED))
         elif message.type == "pong" and self._sitting is not None:
             self._sitting.pong()
         elif message.type == "go_on" and viewer is self.viewer and not self._moving_on:
@@ -175,21 +192,6 @@ class Attendance:
         # The next page may hold the completion code, so it exists only once this is durable.
         _when_done(self._hall.roster.commit(), arrive)
 
-    def _withdraw(self, viewer: Connection) -> None:
-        hall = self._hall
-        hall.pool.silence(set(self.participant.lessons.values()))
-        hall.roster.withdraw(self.participant)
-        self.close()
-        if self.viewer is not None and self.viewer is not viewer:
-            self.viewer.dismiss("You have withdrawn.")
-        viewer.send({"type": "study", "withdrawn": True})
-
-        def scrub() -> None:
-            erased = "You have withdrawn, and your data has been erased. You can close this page."
-            hall.scrubber.scrub().add_done_callback(lambda _: viewer.dismiss(erased))
-
-        _when_done(hall.roster.commit(), scrub)
-
     @property
     def _may_go_on(self) -> bool:
         if self.stage.kind != "task":
@@ -204,8 +206,8 @@ class Attendance:
         bar: dict[str, Any] = {"type": "study", "part": done + 1, "parts": len(shown), "task": None}
         if sitting is not None:
             task = sitting.task
-            controls = task.controls if isinstance(task, TeachTask) else ()
-            bar["task"] = {"verb": task.verb, "practice": task.practice, "controls": controls}
+            controls, hide = (task.controls, task.hide) if isinstance(task, TeachTask) else ((), ())
+            bar["task"] = {"verb": task.verb, "practice": task.practice, "controls": controls, "hide": hide}
             bar["task"] |= {"used": int(100 * sitting.used) / 100, "may_go_on": self._may_go_on}
         if self.viewer is not None and bar != self._sent_bar and not self.participant.withdrawn:
             self._sent_bar = bar

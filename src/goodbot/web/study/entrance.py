@@ -11,8 +11,8 @@ from goodbot.web.study.messages import Arrival, Budget
 from goodbot.workflows.study.assignment import assign
 
 PROLIFIC_IDS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-OWN_ID = "id"
-"""A researcher's own id for a participant, as in `&id=P07`."""
+ID = re.compile(r"[^{}\[\]%$\x00-\x1f]{1,100}")
+"""Those marks are in the placeholders that recruiting sites leave unfilled."""
 
 
 class Entrance:
@@ -22,7 +22,11 @@ class Entrance:
 
     def __init__(self, hall: Hall, query: Mapping[str, str]) -> None:
         self._hall = hall
-        self._ids = {name: query[name] for name in (*PROLIFIC_IDS, OWN_ID) if name in query}
+        self._own_id = hall.plan.file.link_id
+        self._ids = {name: query[name] for name in (*PROLIFIC_IDS, self._own_id) if name in query}
+        self._ignored = [
+            name for name in query if name not in (*self._ids, "token") and re.fullmatch(r"\w{1,40}", name)
+        ]
         self._budget = Budget()
         self._admitting = False
 
@@ -30,7 +34,7 @@ class Entrance:
         hall = self._hall
         self._timer = asyncio.get_running_loop().call_later(hall.idle_s, viewer.dismiss, hall.IDLE)
         hall.send_words(viewer)
-        well_formed = all(re.fullmatch(r"\w[\w.@+-]{0,99}", value) for value in self._ids.values())
+        well_formed = all(ID.fullmatch(value) for value in self._ids.values())
         if not well_formed or (hall.plan.file.prolific and "PROLIFIC_PID" not in self._ids):
             viewer.dismiss("Your participant id is missing from this link. Open the study from where you were invited.")
         else:
@@ -43,13 +47,19 @@ class Entrance:
             return
         message, hall = Arrival.model_validate_json(text), self._hall
         roster, ticket = hall.roster, self._ticket(message.ticket)
-        if roster.find(ticket) is None:
+        known = roster.find(ticket) is not None
+        if known and message.type == "arrive" and not self._ids:  # This may be someone else at the same computer.
+            viewer.send({"type": "stage", "kind": "returning", "title": hall.title})
+            return
+        if not known:
             if reason := self._obstacle():
                 viewer.dismiss(reason)
                 return
             if message.type == "arrive":
                 viewer.send({"type": "stage", "kind": "consent", "title": hall.title, "text": hall.plan.file.consent})
                 return
+            for name in self._ignored[:3]:
+                hall.tell_researcher(f'A link had {name}, which is not kept. To keep it, write link_id = "{name}".')
             slot = roster.free_slot()
             roster.enrol(ticket, slot, *assign(hall.plan, slot), self._ids)
         roster.commit().add_done_callback(lambda _: viewer.move(f"../stage/?token={ticket}"))
@@ -68,7 +78,7 @@ class Entrance:
 
     def _obstacle(self) -> str | None:
         others = self._hall.roster.participants.values()
-        for name in {"PROLIFIC_PID", OWN_ID} & self._ids.keys():
+        for name in {"PROLIFIC_PID", self._own_id} & self._ids.keys():
             if any(other.identity.get(name) == self._ids[name] for other in others):
                 return "This participant id has already begun the study. Go on in the browser where you began."
         if len(others) >= self._hall.plan.file.limits.participants:

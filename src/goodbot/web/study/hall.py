@@ -1,6 +1,8 @@
 """What all of a running study's pages share."""
 
-from dataclasses import dataclass
+import sys
+from collections import deque
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from goodbot.store.roster import Roster
@@ -10,6 +12,8 @@ from goodbot.web.study.seats import Seats
 from goodbot.web.workers.pool import Pool
 from goodbot.workflows.study.plan import Plan
 from goodbot.workflows.study.tasks import Task
+
+MAX_NOTICES = 20
 
 
 class Order(NamedTuple):
@@ -30,6 +34,7 @@ class Hall:
     scrubber: Scrubber
     pool: Pool
     seats: Seats[object]
+    notices: deque[str] = field(default_factory=lambda: deque(maxlen=MAX_NOTICES))
 
     IDLE = "This page was left alone for a while. Reload it to go on where you were."
 
@@ -40,6 +45,12 @@ class Hall:
     @property
     def idle_s(self) -> float:
         return 60 * self.plan.file.limits.idle_minutes
+
+    def tell_researcher(self, notice: str) -> None:
+        """Print a notice, once, and keep it for the researcher's page."""
+        if notice not in self.notices:
+            self.notices.append(notice)
+            print(f"goodbot: {notice}", file=sys.stderr, flush=True)
 
     def send_words(self, viewer: Connection) -> None:
         """The first message to each of a participant's pages."""

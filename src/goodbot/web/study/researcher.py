@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from goodbot.errors import InputError
 from goodbot.store.measures import read_progress
 from goodbot.store.roster import Participant
+from goodbot.web.activity import Message
 from goodbot.web.connection import Connection
 from goodbot.web.study.attendance import Attendance
 from goodbot.web.study.hall import Hall
@@ -15,6 +16,11 @@ from goodbot.web.study.sitting import order_for
 from goodbot.workflows.study.path import stages_for
 
 REFRESH_EVERY_TICKS = 2
+
+
+class Erase(Message):
+    type: Literal["erase"]
+    participant: str
 
 
 class Overview:
@@ -35,7 +41,11 @@ class Overview:
         self.tick()
 
     def receive(self, viewer: Connection, text: str) -> None:
-        raise InputError("This page only shows the study.")
+        name = Erase.model_validate_json(text).participant
+        if (participant := self._hall.roster.participants.get(name)) is None:
+            raise InputError("There is no such participant. They may have withdrawn.")
+        attendance = self._present.get(name) or Attendance(self._hall, participant, ticket="")
+        attendance.erase(then=lambda: self._hall.tell_researcher(f"{name}'s data has been erased."))
 
     def leave(self, viewer: Connection) -> None:
         self._viewers.discard(viewer)
@@ -62,6 +72,7 @@ class Overview:
             "people": [self._person(each) for each in hall.roster.participants.values()],
             "withdrawals": hall.roster.withdrawals,
             "problem": hall.pool.writer.trouble,
+            "notices": list(hall.notices),
             **progress,
         }
         for viewer in self._viewers:

@@ -1,7 +1,6 @@
 """A participant at one task, which runs in a worker."""
 
 import hashlib
-import sys
 import time
 from collections.abc import Callable
 
@@ -116,6 +115,6 @@ class Sitting:
         if fault:
             self._faults += 1
             where = f"{self._participant.pseudonym}'s task {self.task.name}"
-            print(f"goodbot: {where} failed ({self._faults} of {MAX_FAULTS}). {fault}", file=sys.stderr, flush=True)
+            self._hall.tell_researcher(f"{where} failed ({self._faults} of {MAX_FAULTS}). {fault}")
         if viewer is not None:
             viewer.drop()

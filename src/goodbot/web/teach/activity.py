@@ -79,8 +79,11 @@ class Teaching:
         if isinstance(message, messages.Pressed):
             self._press(viewer, message)
         elif isinstance(message, messages.Undo):
-            viewer.acknowledge(message.id, self._live.lesson.progress.undo(message.id))
-            self._send({"type": "undone", "standing": self._live.lesson.progress.presses[-100:]})
+            progress = self._live.lesson.progress
+            before = len(progress.presses)
+            viewer.acknowledge(message.id, progress.undo(message.id))
+            if len(progress.presses) < before:
+                self._send({"type": "undone", "standing": progress.presses[-100:]})
             self._send_learned()
         elif viewer is self._viewer:
             self._heard_from_s = time.monotonic()
@@ -157,7 +160,10 @@ class Teaching:
             case "next" if live.waiting:
                 self._metronome.start()
             case "new_episode" | "show":
-                live.show() if command == "show" else live.new_episode()
+                try:
+                    live.show() if command == "show" else live.new_episode()
+                except GoodbotError as error:
+                    live.fail(str(error))
                 self._send_frame()
                 self._run(after_s=live.period_s)
             case "download":
@@ -262,8 +268,12 @@ class Teaching:
             "notice": live.notice or self._view.notice,
             "problem": self._log.trouble or live.problem,
         }
-        if state != self._sent_state:
-            if state["problem"] not in (None, self._sent_state.get("problem")):
-                print(f"goodbot: {state['problem']}", file=sys.stderr, flush=True)
-            self._sent_state = state
+        if state == self._sent_state:
+            return
+        if state["problem"] not in (None, self._sent_state.get("problem")):
+            print(f"goodbot: {state['problem']}", file=sys.stderr, flush=True)
+        self._sent_state = state
+        if live.problem and self._viewer is not None:
+            self._viewer.send_fault(state, live.problem)
+        else:
             self._send(state)

@@ -49,7 +49,10 @@ class Camera:
 
     def number_names(self) -> list[str]:
         """Labels for a frame's `numbers`."""
-        return column_names(self._env.observation_space, "obs")[:MAX_NUMBERS]
+        own = getattr(self._env.unwrapped, "observation_names", None)
+        names = column_names(self._env.observation_space, "")
+        names = own if own and len(own) == len(names) else [name.replace("_", " ").strip() or "state" for name in names]
+        return list(names[:MAX_NUMBERS])
 
     def action_name(self, action: Any) -> str:
         """A Discrete action's name, or any other's numbers."""

@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
 from ctypes import c_longlong
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple, Protocol
@@ -105,8 +106,11 @@ class _MarkingLoop(asyncio.SelectorEventLoop):
 class _RemoteViewer(Encoder):
     """A page whose socket is in the server."""
 
-    def __init__(self, channel: Channel, number: int) -> None:
-        self._channel, self._number = channel, number
+    def __init__(self, channel: Channel, number: int, on_fault: Callable[[str], object]) -> None:
+        self._channel, self._number, self._on_fault = channel, number, on_fault
+
+    def send_fault(self, message: dict[str, Any], reason: str) -> None:
+        self._on_fault(reason)
 
     def put(self, packet: Packet, is_frame: bool) -> None:
         self._channel.send("put", self._number, packet, is_frame, at_once=is_frame)
@@ -169,7 +173,7 @@ class Worker:
         tenant.writer.commit().add_done_callback(lambda _: self._run(key, self._make, key, tenant, order))
 
     def join(self, key: int, number: int) -> None:
-        self._when_open(key, self._join, number)
+        self._when_open(key, self._join, key, number)
 
     def receive(self, key: int, number: int, text: str) -> None:
         self._when_open(key, self._receive, number, text)
@@ -204,8 +208,11 @@ class Worker:
             call, arguments = tenant.early.pop(0)
             call(tenant, tenant.opened, *arguments)
 
-    def _join(self, tenant: _Tenant, opened: Opened, number: int) -> None:
-        tenant.viewers[number] = _RemoteViewer(self.channel, number)
+    def _join(self, tenant: _Tenant, opened: Opened, key: int, number: int) -> None:
+        later = asyncio.get_running_loop().call_soon_threadsafe
+        tenant.viewers[number] = _RemoteViewer(
+            self.channel, number, partial(later, self._when_open, key, self._give_up)
+        )
         opened.activity.join(tenant.viewers[number])
 
     def _receive(self, tenant: _Tenant, opened: Opened, number: int, text: str) -> None:
@@ -219,6 +226,11 @@ class Worker:
         opened.release()
         del self._tenants[key]
         self.channel.send("closed", key)
+
+    def _give_up(self, _: _Tenant, opened: Opened, reason: str) -> None:
+        opened.activity.close()
+        opened.release()
+        raise GoodbotError(reason)
 
     def _when_open(self, key: int, call: Callable[..., None], *arguments: Any) -> None:
         if (tenant := self._tenants.get(key)) is None:

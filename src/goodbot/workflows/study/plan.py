@@ -39,10 +39,11 @@ class StudyFile(Table):
     debriefing: str = ""
     completion_code: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")] | None = None
     prolific: bool = False
+    link_id: Name = "id"
     language: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = "en"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     tasks: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=50)]
-    conditions: Annotated[dict[Name, dict[str, dict[str, Any]]], Field(max_length=50)] = Field(default_factory=dict)
+    conditions: Annotated[dict[Name, dict[str, Any]], Field(max_length=50)] = Field(default_factory=dict)
     questions: Annotated[list[Question], Field(max_length=500)] = Field(default_factory=list)
     limits: Limits = Limits()
     words: dict[str, str] = Field(default_factory=dict)
@@ -80,7 +81,7 @@ class Plan:
         return f"{PROLIFIC_COMPLETION}{self.file.completion_code}" if self.file.prolific else None
 
     def design(self) -> dict[str, Any]:
-        """All that must stay the same once people have taken part. Wording and limits may change."""
+        """All that must stay the same once people have taken part. Wording and limits may change, but not choices."""
         wording = {"instructions", "question"}
         return {
             "seed": self.file.seed,
@@ -91,8 +92,11 @@ class Plan:
             "questions": [each.model_dump(mode="json", exclude={"text", "ends"}) for each in self.file.questions],
         }
 
-    def _tasks_in(self, condition: str, changes: dict[str, dict[str, Any]]) -> dict[str, Task]:
+    def _tasks_in(self, condition: str, changes: dict[str, Any]) -> dict[str, Task]:
         for name, change in changes.items():
+            if not isinstance(change, dict):
+                example = f"{next(iter(self._written))}.{name}"
+                raise InputError(f"conditions.{condition}.{name}: say which task this changes, as in {example}.")
             self._require_task(name, f"conditions.{condition}")
             if fixed := [key for key in _FIXED_ACROSS_CONDITIONS if key in change]:
                 raise InputError(

@@ -23,7 +23,7 @@ class Question(Table):
     """A scale, a choice, or with neither a free text. `expect` makes it an attention check."""
 
     name: Name
-    text: str
+    text: Annotated[str, Field(min_length=1)]
     scale: tuple[int, int] | None = None
     ends: tuple[str, str] | None = None
     choices: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=MAX_TEXT)], ...], Field(max_length=300)] = ()

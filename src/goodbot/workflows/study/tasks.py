@@ -14,13 +14,20 @@ def _name(text: str) -> str:
     return text
 
 
+def _not_quoted(value: Any) -> Any:
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        raise ValueError(f"in quotes this is text, which always counts as true. Write {value.lower()} without them")
+    return value
+
+
+Arguments = dict[str, Annotated[Any, AfterValidator(_not_quoted)]]
 Name = Annotated[str, AfterValidator(_name)]
-Count = Annotated[int, Field(ge=1)]
+Count = Annotated[int, Field(ge=1, strict=True)]
 Control = Literal["undo", "show", "new_episode", "pace", "take_over"]
 
 
 class Table(Fields):
-    """A table of the study's file. `true` is not a number, and `"5"` is."""
+    """A table of the study's file. A number may stand where text is wanted, as in `expect = 2`."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -32,12 +39,12 @@ class Task(Table):
     verb: str
     world: str
     instructions: str = ""
-    minutes: Annotated[float, Field(gt=0, le=240)] | None = None
+    minutes: Annotated[float, Field(gt=0, le=240, strict=True)] | None = None
     practice: bool = False
     counterbalance: bool = False
     stop_early: bool = False
     skip: bool = False
-    env_args: dict[str, Any] = Field(default_factory=dict)
+    env_args: Arguments = Field(default_factory=dict)
     policy: str | None = None
     shield: str | None = None
 
@@ -51,11 +58,12 @@ class TeachTask(Task):
     """A lesson. Its minutes are those for which it runs: pauses do not count."""
 
     method: str | None = None
-    settings: dict[str, Any] = Field(default_factory=dict)
+    settings: Arguments = Field(default_factory=dict)
     episodes: Count | None = None
     fps: float | None = None
     repeat: Count | None = None
     controls: tuple[Control, ...] = ("undo", "show")
+    hide: tuple[Literal["great", "odds", "credit", "curve"], ...] = ()
 
     @model_validator(mode="after")
     def _ends(self) -> Self:

@@ -14,7 +14,7 @@ invitation.onfocus = () => invitation.select();
 /** @type {Map<string, string>} What each part last showed, so that an unchanged one keeps its focus and selection. */
 const drawn = new Map();
 
-new Link({
+const link = new Link({
   hello(hello) {
     document.title = hello.title;
     setText("title", hello.title);
@@ -28,6 +28,9 @@ new Link({
     const [here, waiting] = ["here", "waiting"].map((presence) => count((person) => person.presence === presence));
     const totals = `${study.people.length} consented · ${here} here · ${waiting} waiting · ${finished} finished`;
     setText("totals", `${totals} · ${study.withdrawals} withdrew`);
+    element("noticed").hidden = study.notices.length === 0;
+    if (changed("notices", study.notices))
+      element("notices").replaceChildren(...study.notices.map((/** @type {string} */ text) => make("li", {}, text)));
     showConditions(study);
     showPeople(study);
     if (changed("curves", study.curves)) showCurves(study);
@@ -83,8 +86,8 @@ function showPeople({ people, lessons, connections, checks }) {
   const [taught, links, failures] = [lessons, connections, checks].map(byPerson);
   const rows = people.toReversed().map((/** @type {Row} */ person) => {
     const name = person.participant;
-    const link = links.get(name)?.[0];
-    const trips = link?.round_trip_ms != null && [link.round_trip_ms, link.slowest_round_trip_ms].map(Math.round);
+    const own = links.get(name)?.[0];
+    const trips = own?.round_trip_ms != null && [own.round_trip_ms, own.slowest_round_trip_ms].map(Math.round);
     const playbacks = (taught.get(name) ?? [])
       .filter((lesson) => lesson.verb === "teach")
       .map(({ lesson, task, presses }) => {
@@ -100,10 +103,17 @@ function showPeople({ people, lessons, connections, checks }) {
       String(person.reconnections),
       String(failures.get(name)?.[0].failed ?? 0),
       playbacks,
+      [make("button", { type: "button", ariaLabel: `Erase ${name}`, onclick: () => erase(name) }, "Erase")],
     ];
   });
   const headings = ["Participant", "Condition", "Stage", "Presence", "Round trip", "Reconnections", "Checks failed"];
-  showTable("people", [...headings, "Play back (presses)"], rows);
+  showTable("people", [...headings, "Play back (presses)", "On request"], rows);
+}
+
+/** @param {string} participant */
+function erase(participant) {
+  if (confirm(`Erase everything about ${participant}? This cannot be undone.`))
+    link.send({ type: "erase", participant });
 }
 
 /** @param {Row} study */

@@ -1,10 +1,10 @@
 // The strip at the top of each of a participant's pages: where they are, the way on, and the way out.
 
 import { element, make, setText } from "../dom.js";
-import { forgetTickets } from "./tickets.js";
+import { forgetTicket } from "./tickets.js";
 
 /** @typedef {import("../link.js").Link} Link */
-/** @typedef {{verb: string, practice: boolean, controls: string[], used: number, may_go_on: boolean}} Task */
+/** @typedef {{verb: string, practice: boolean, controls: string[], hide: string[], used: number, may_go_on: boolean}} Task */
 
 const CONTROLS = ["undo", "show", "new_episode", "pace", "take_over"];
 const LATE_PRESS_MS = 1500;
@@ -12,7 +12,7 @@ const LATE_PRESS_MS = 1500;
 /** @param {Link} link @param {{part: number, parts: number, task: Task | null, withdrawn?: boolean}} study */
 export function showBar(link, { part, parts, task, withdrawn }) {
   if (withdrawn) {
-    forgetTickets();
+    forgetTicket(new URLSearchParams(location.search).get("token"));
     link.outbox.clear();
     link.end("Erasing your data…");
     return;
@@ -27,6 +27,7 @@ export function showBar(link, { part, parts, task, withdrawn }) {
   element("go-on").hidden = !task?.may_go_on;
   element("go-on").className = over ? "primary" : "";
   for (const control of CONTROLS) document.body.classList.toggle(`no-${control}`, !task?.controls.includes(control));
+  for (const part of task?.hide ?? []) document.body.classList.add(`no-${part}`);
   if (over && !document.body.classList.contains("task-over")) {
     document.body.classList.add("task-over");
     setTimeout(() => {

@@ -14,7 +14,7 @@ MOST_ROWS = 60
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="By default results/ and the file's name.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, metavar="N", help="Processes; by default one a core.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster: HOST:PORT, auto or local.")]
-Fresh = Annotated[bool, typer.Option("--fresh", help="Repeat the runs that are already done.")]
+New = Annotated[bool, typer.Option("--new", help="Repeat the runs that are already done.")]
 
 
 def command(
@@ -22,7 +22,7 @@ def command(
     out: Out = None,
     workers: Workers = None,
     ray: Ray = None,
-    fresh: Fresh = False,
+    new: New = False,
 ) -> None:
     """Sweep environments, learners, simulated trainers, settings and seeds. Run it again to resume."""
     from goodbot.experiments.progress import progress_bar
@@ -31,7 +31,7 @@ def command(
     out = out or Path("results", experiment.stem)
     try:
         with progress_bar("Runs") as advance:
-            results = run_experiment(experiment, out, workers=workers, ray=ray, fresh=fresh, on_progress=advance)
+            results = run_experiment(experiment, out, workers=workers, ray=ray, resume=not new, on_progress=advance)
     except KeyboardInterrupt:
         print("Stopped. Finished runs are kept, and the same command resumes.", file=sys.stderr)
         raise

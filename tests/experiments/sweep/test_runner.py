@@ -125,7 +125,7 @@ def test_only_what_an_edit_adds_or_changes_is_run_again(tmp_path):
     assert (first.reused, more.reused, more.runs) == (0, 3, 10)
     assert more.table.filter(pl.col("seed") < 3, learner="coach")["reward"].equals(first.table["reward"])
     assert run_experiment({**SMALL, "max_steps": 5}, tmp_path).reused == 0
-    assert run_experiment(SMALL, tmp_path, fresh=True).reused == 0
+    assert run_experiment(SMALL, tmp_path, resume=False).reused == 0
 
 
 def test_after_a_kill_it_resumes_to_the_same_numbers_on_more_workers(reference, tmp_path, goodbot_command, monkeypatch):

@@ -41,19 +41,19 @@ def run_experiment(
     *,
     workers: int | None = None,
     ray: str | None = None,
-    fresh: bool = False,
+    resume: bool = True,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Results:
     """Run an experiment file, or its contents, and write `results.csv` and plots into `out`.
 
-    Runs that `out` already holds are not made again, unless `fresh`. `ray` is a cluster's address, or `local`.
+    Runs that `out` already holds are not made again, unless `resume` is false. `ray` is a cluster's address, or `local`.
     """
     plan, bench, compiled = _checked(experiment)
     out, runs = Path(out), len(plan.conditions) * len(plan.seeds)
     try:
         out.mkdir(parents=True, exist_ok=True)
         with importing_from(plan.folder), closing(Ledger(out / "runs.sqlite", plan)) as ledger:
-            if fresh:
+            if not resume:
                 ledger.clear()
             missing = [ledger.missing(index) for index in range(len(plan.conditions))]
             done = reused = runs - sum(map(len, missing))

@@ -1,7 +1,7 @@
 """How well the default estimator finds a limit: on SocNav1's real ratings, and on raters that break its model.
 
-A real answer is a rating drawn from those within 2.5 cm of the distance asked. The truth is where the mean of such
-answers is 50. Errors are root mean squares over seeded runs.
+A real answer is a rating drawn from those within 2.5 cm of the distance asked. The truth is where a line fitted to
+the ratings within 20 cm of it crosses 50. Errors are root mean squares over seeded runs.
 """
 
 from pathlib import Path

@@ -1,7 +1,7 @@
 """CPU time until a lander policy scores 200 under the 85% engine cap: goodbot's inner loop beside plain SB3 settings.
 
 Both sides are judged alike, every 20,000 or so steps of training: the mean score of the likeliest actions, in 20
-episodes with fixed seeds, off the clock. goodbot's one policy is trained for every cap from 60% to 100% at once.
+episodes with fixed seeds, off the clock. goodbot's one policy is trained for every cap from 60% to 100% power at once.
 """
 
 import time

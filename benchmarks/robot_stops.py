@@ -20,6 +20,7 @@ from goodbot.worlds.robot.stand_in import StandIn
 
 CHROMIUM_FLAGS = "--headless --remote-debugging-port=0 --no-first-run --disable-gpu --disable-quic --disable-sync"
 CHROMIUM_FLAGS += " --disable-background-networking --disable-component-update"
+COMMAND = "goodbot robot teach --robot robot.toml --method faulty:Faulty --new --no-browser --port 0"
 TURN_LEFT_KEY = "4"
 FAULTY_LEARNER = """
 import pathlib, time
@@ -68,20 +69,8 @@ class Rig:
 
     def get_moving(self):
         if self.process is None or self.process.poll() is not None:
-            options = [
-                "robot",
-                "teach",
-                "--robot",
-                "robot.toml",
-                "--method",
-                "faulty:Faulty",
-                "--new",
-                "--no-browser",
-                "--port",
-                "0",
-            ]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            self.process = subprocess.Popen([sys.executable, "-m", "goodbot", *options], cwd=self.folder, **pipes)
+            self.process = subprocess.Popen([sys.executable, "-m", *COMMAND.split()], cwd=self.folder, **pipes)
             self.url, self.tab = self.process.stdout.readline().decode().split()[-1], None
         if self.tab is None:
             self.tab = self.call("Target.createTarget", url=self.url)

@@ -14,6 +14,7 @@ from pydantic import Field
 from goodbot.learners.base import BaseLearner
 from goodbot.learners.boundary import Vector
 from goodbot.learners.coach import Coach, CoachSettings
+from goodbot.learners.features import FeatureKind
 from goodbot.learners.tamer import tamer_observe
 from goodbot.learners.whims import Whims
 from goodbot.records import Step
@@ -22,7 +23,9 @@ from goodbot.records import Step
 class GaussianCoachSettings(CoachSettings):
     """`spread` is σ. The settings about a softmax's preferences and its greedy choice do not apply."""
 
-    step_size: float = Field(0.05, gt=0, le=1e6)
+    # Features that look at one number at a time drag the mean the same way in states that want opposite actions.
+    features: FeatureKind = "joint"
+    step_size: float = Field(0.1, gt=0, le=1e6)
     spread: float = Field(0.5, gt=0)
     bias: float = Field(0.0, ge=0, le=0)
 

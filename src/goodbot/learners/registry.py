@@ -1,6 +1,5 @@
 """Learners by name."""
 
-import difflib
 from importlib import import_module
 from os import PathLike
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from gymnasium import Space
 from gymnasium.spaces import Box
 
-from goodbot.errors import InputError, one_line
+from goodbot.errors import InputError, one_line, suggestion
 from goodbot.learners.files import read_file, unpack
 from goodbot.learners.trained import check_spaces, is_zip, open_policy
 from goodbot.spaces import rebuild
@@ -37,9 +36,7 @@ def learner_class(method: str) -> Any:
         module, name = METHODS[method].split(":")
         return getattr(import_module(f"goodbot.learners.{module}"), name)
     if ":" not in method:
-        close = difflib.get_close_matches(method.lower(), METHODS, n=1)
-        remedy = f"Did you mean {close[0]!r}?" if close else f"Use module:Class or one of: {', '.join(METHODS)}."
-        raise InputError(f"There is no method {method!r}. {remedy}")
+        raise InputError(f"There is no method {method!r}. {suggestion(method, [*METHODS, 'module:Class'])}")
     module, _, name = method.partition(":")
     try:
         return getattr(import_module(module), name)

@@ -83,7 +83,7 @@ def test_every_way_of_stopping_sends_zero(serve, open_page, bridge):
     assert bridge.rejected == []
 
 
-def test_the_person_drags_adds_and_removes_items(serve, open_page):
+def test_the_person_drags_adds_and_removes_items(serve, open_page, accessible):
     page, frames = open_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda text: frames.append(json.loads(text))))
     page.goto(serve("robot", "teach", "alternate", "--method", "coach").url)
@@ -97,6 +97,7 @@ def test_the_person_drags_adds_and_removes_items(serve, open_page):
 
     expect(page.locator("#guide-steps li")).to_have_count(5)
     expect(page.locator("#items button")).to_have_count(2)
+    accessible(page)
     click_on(page, "#stage", 1 / 8.4, 4 / 5)
     wait_for_items(lambda items: items["ball"] == pytest.approx([1, 4], abs=0.05))
     page.locator("#items button", has_text="cylinder").click()
@@ -104,7 +105,7 @@ def test_the_person_drags_adds_and_removes_items(serve, open_page):
     wait_for_items(lambda items: items["ball"] is None and items["cylinder"] is not None)
 
 
-def test_colours_are_picked_by_clicking(serve, open_page, bridge, tmp_path):
+def test_colours_are_picked_by_clicking(serve, open_page, bridge, tmp_path, accessible):
     with (tmp_path / "robot.toml").open("a") as file:
         file.write('ball_colour = "#2040ff"\n')
     bridge.room.place("ball", bridge.room.point_at(0, 0.5))
@@ -112,6 +113,7 @@ def test_colours_are_picked_by_clicking(serve, open_page, bridge, tmp_path):
     page.wait_for_function("() => document.getElementById('picture').naturalWidth")
     click_on(page, "#picture", 0.1, 0.1)
     expect(page.locator("#problem")).to_contain_text("too grey")
+    accessible(page)
     click_on(page, "#picture", 0.5, 0.75)
     expect(page.locator("#lead")).to_contain_text("saved in robot.toml")
     red, green, blue = load_settings(tmp_path / "robot.toml").targets()[0].colour

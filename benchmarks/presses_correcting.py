@@ -66,6 +66,19 @@ def drive(there, elsewhere, is_there, habit):
     return total / EPISODES, lapses / EPISODES
 
 
+def changed_elsewhere(original, learner, is_there):
+    """The share of the original's decisions away from the habit that the learner makes differently."""
+    env, changed = gym.make(ENV), []
+    for episode in range(3):
+        obs, over = env.reset(seed=1000 + episode)[0], False
+        while not over:
+            ours, theirs = (policy.predict(obs, deterministic=True)[0].item() for policy in (learner, original))
+            changed += [] if is_there(obs) else [ours != theirs]
+            obs, _, *ends, _ = env.step(theirs)
+            over = any(ends)
+    return np.mean(changed)
+
+
 def measure(targets, path, seeds):
     original = load_policy(path)
     for name, habit in HABITS.items():
@@ -77,6 +90,8 @@ def measure(targets, path, seeds):
         targets.at_most("  share of them left", 100 * left.mean() / lapses, 10, f"% (worst {left.max() / lapses:.0%})")
         falls = 100 * (score - away) / abs(score)
         targets.at_most("  fall in return away from it", falls.mean(), 5, f"% (worst {falls.max():.1f}%)")
+        changed = [changed_elsewhere(original, learner, habit[0]) for learner in learners]
+        targets.note("  decisions changed away from it", 100 * np.mean(changed), "%")
         targets.note("  return before", score)
         targets.note("  return after, everywhere", scores.mean())
 

@@ -102,6 +102,10 @@ class Listener:
             if silence > 0
             else SILENCE_AGAINST * silence * memory.attention[slots, 1]
         )
+        if memory.features.local:
+            # Nobody praises what a trained policy did all along, so for its own action only the lack of blame counts.
+            own = memory.rows.match[slots, memory.rows.offset[slots].argmax(axis=1)] > 0.99
+            worth = np.where(own, self.person.unblamed() * memory.attention[slots, 0], worth)
         if press.step is None:
             ages_s = press.at_s - memory.shown_at_s[slots]
             worth = worth * self.person.answered(ages_s)

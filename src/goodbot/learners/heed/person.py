@@ -140,6 +140,10 @@ class Person:
         """The log-odds that a step gains by drawing no press. Negative if the person mostly praises."""
         return float(self.rates[:, WRONG].sum() - self.rates[:, RIGHT].sum())
 
+    def unblamed(self) -> float:
+        """The log-odds that a step gains by drawing no blame."""
+        return float(self.rates[BLAME, WRONG] - self.rates[BLAME, RIGHT])
+
     def answered(self, ages_s: Vector) -> Vector:
         """The chance that a press about a step of each age would have come by now."""
         return np.cumsum(self.density)[to_bins(ages_s)] * BIN_S

@@ -15,6 +15,7 @@ from goodbot.worlds.kitchen.files import parse_design
 
 CHOP = Refine(when="no chopped tomato", do=("fetch tomato", "chop tomato"))
 ALMOND = Alternative(item="wheat flour", use="almond flour")
+CREAM = Alternative(item="blue zorp", use="crème fraîche")
 INVENTED = """
 map = "#abc#\\n/ @ *"
 items = { a = "blue zorp", b = "crème fraîche", c = "gribble" }
@@ -41,8 +42,13 @@ def session(world):
         ("cake", "almond flour instead of wheat, and never use salt", [ALMOND, Forbid(item="salt")]),
         ("cake", "don't use almond flour", [Forbid(item="almond flour")]),
         ("coffee", "don’t drive on the rug", [Forbid(outcome="carpet")]),
-        ("invented", "swap the zorps for CREME FRAICHE", [Alternative(item="blue zorp", use="crème fraîche")]),
-        ("invented", "use sour stuff", [Alternative(item="blue zorp", use="crème fraîche")]),
+        ("salad", "Someone ate them all, so slice up that tomato next to the apple", [CHOP]),
+        ("salad", "get a tomato and use the knife", [CHOP]),
+        ("cake", "My mum swears by it. Almond flour please", [ALMOND]),
+        ("coffee", "My wife will kill me if you drive on that rug, so stay off it", [Forbid(outcome="carpet")]),
+        ("invented", "We finished the last one, so give crème fraîche a try", [CREAM]),
+        ("invented", "swap the zorps for CREME FRAICHE", [CREAM]),
+        ("invented", "use sour stuff", [CREAM]),
         ("invented", "no gribbles please", [Forbid(item="gribble")]),
     ],
 )
@@ -59,6 +65,9 @@ def test_a_sentence_becomes_its_rules(world, sentence, rules):
         ("cake", "use almond flour, it is terrible", "fits with the rest"),
         ("coffee", "don't avoid the carpet", "could not make a rule"),
         ("coffee", "don't drive fast on the carpet", "could not make a rule"),
+        ("coffee", "Is the carpet off limits?", "a question"),
+        ("cake", "use almond flour and forget about salt", "“salt”"),
+        ("cake", "There's almond milk in the fridge, use that", "“milk”"),
         ("salad", "", "no instruction"),
         ("salad", "chop " * 101, "more than 500 letters"),
     ],

@@ -87,7 +87,8 @@ def _candidates(task: Task, rules: Sequence[Rule], faults: Sequence[Fault], fail
     if not missing:
         yield Forbid(outcome=when)
     if not task.routine:
-        yield from (Refine(when=when, do=(name,)) for name in names)
+        # Any other action, such as a pick-up with nobody there, would only trade one trouble for another.
+        yield from (Refine(when=when, do=(names[step],)) for step in vocabulary.moves or range(len(names)))
         return
     stocked = task.restocked({each.trouble.thing for each in faults if each.trouble and each.trouble.thing})
     told = {step for rule in rules if isinstance(rule, Refine) for step in rule.do}

@@ -13,8 +13,8 @@ from goodbot.records import Event
 from goodbot.shields.rules import Rule, RuleShield
 from goodbot.shields.rules.reading.lexicon import Lexicon
 from goodbot.shields.rules.reading.patterns import UnclearError
-from goodbot.shields.rules.reading.reader import read
 from goodbot.shields.rules.reading.referents import Situation
+from goodbot.shields.rules.reading.sentence import read
 from goodbot.shields.rules.rule import check_names, find_conflict
 from goodbot.workflows.repair.case import Assessment, Case
 from goodbot.workflows.repair.story import Failure, Line

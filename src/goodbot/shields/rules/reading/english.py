@@ -13,17 +13,15 @@ def _phrases(text: str) -> list[str]:
 _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 PHRASES = {phrase: tag for tag, text in _FILE["tags"].items() for phrase in _phrases(text)}
 PHRASES |= dict.fromkeys(",()", "COMMA")
-STATING, URGING, FALLING, MISTYPED, REAL_WORDS = (
-    frozenset(_phrases(_FILE["words"][name])) for name in ("STATING", "URGING", "FALLING", "MISTYPED", "REAL_WORDS")
-)
+WORDS = {name: frozenset(_phrases(text)) for name, text in _FILE["words"].items()}
 SYNONYMS = [_phrases(group) for group in _FILE["synonyms"]["groups"]]
 COUNTS = {"twice": 2, "two": 2, "three": 3, "four": 4, "five": 5}
 
 TESTS = {
     phrase: test
     for test, text in {
-        ">": ">, /rises above, greater/more/higher/larger/bigger than, exceeds",
-        "<": "<, below, under, less/lower/smaller than",
+        ">": ">, /rises above, greater/more/higher/larger/bigger/faster than, exceeds, beyond",
+        "<": "<, /drops/sinks/dips below/under, less/lower/smaller/slower than",
         ">=": ">=, ≥, at least, greater than or equal to, no less than",
         "<=": "<=, ≤, at most, less than or equal to, no more than",
         "=": "=, ==, equals, equal to, exactly",
@@ -63,8 +61,31 @@ CONTRACTIONS = {
     r"\blet'?s\b": "let us",
     r"\bi'?m\b": "i am",
     r"(?<=\w)'s\b": " is",
+    r"\bu\b": "you",
+    r"\b(?:ur|your )self\b": "yourself",
+    r"\bso (?:that )?you will not\b": "so you do not",
+    r"\b(\w+)[ -]free (route|path|way)\b": r"\2 without \1",
+    r"\bwhere ([\w ]{1,30}?) (?:would|should|usually|normally) (?:go|goes|be)\b": r"instead of \1",
+    r"\b(than|above|below|under|over|exceeds) zero\b": r"\1 0",
+    r"\bdo'nt\b|\bdon t\b": "do not",
+    r"\bpast (?=-?\.?\d)": "above ",
+    r"\b(?:up|down|left|right) and (?=a?round)": "",
+    r"\b(?:as long as|so long as|provided|once) (?=you (?:chop|cut|slice|dice) it)": "if ",
+    r"\bcutted\b": "cut",
+    r"\baway form\b": "away from",
+    r"\bdo not stop(?=[,.!])|^(?:never ?mind|look)(?=[,.!] \w)": " ",
+    r"\bshould of\b": "should have",
+    r"\b(that|what)s\b": r"\1 is",
+    r"\b1 ?: ?1\b|\bone[ -](?:to|for)[ -]one\b": " ",
     r"\byoure\b": "you are",
     r"\byoull\b": "you will",
+    r"\b(?:take|run) (it|[\w ]{1,24}?) (?:through|under) the (?:knife|(?:cutting|chopping) board)\b": r"cut \1",
+    r"\b(?:take|bring|carry|put) ([\w ]{1,24}?) (?:over )?(?:to|on) the (?:cutting|chopping) board\b": r"cut \1",
+    r"\b(?:make|get|have) (it|them|one) (?:chopped|cut|sliced|diced)\b": r"cut \1",
+    r"\bgive ([\w ]{1,30}?) a (?:try|go|shot|chance)\b": r"try \1",
+    r"\bgive ([\w ]{1,30}?) a (?:wide berth|miss)\b": r"avoid \1",
+    r"\bgive ([\w ]{1,30}?) a (?:quick |good |rough )?chop\b": r"chop \1",
+    r"\bneither\b([\w ]{1,60}) (?:is|are) (safe|allowed|ok|okay)\b": r"\1 is not \2",
     r"\b(a|good|great|fine) stand[ -]in\b": r"\1 standin",
     r"\bshould not have (?:driven|gone|walked|stepped|moved|rolled)\b": "should not go",
     r"\b(if you|should have) (stay|avoid|walk)ed\b": r"\1 \2",

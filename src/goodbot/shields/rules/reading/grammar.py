@@ -45,9 +45,10 @@ _CLAUSES = [
     ("use", f"new:THING FINE? (REPLACE | EQUALS | SUBSTITUTE FOR) old:{OBJECT} FINE?"),
     ("use", f"new:THING FINE (FOR|TO) old:{OBJECT}"),
     ("swap", f"(SWAP FROM?|REPLACE) old:{OBJECT} GONE? (WITH|FOR|TO) new:THING INSTEAD?"),
-    ("swap", "old:THING (ARROW | REPLACED FOR) new:THING"),
+    ("swap", "old:THING (ARROW | verb:REPLACED FOR) new:THING"),
     ("swap", f"SUBSTITUTE old:{OBJECT} WITH new:THING INSTEAD?"),
     ("swap", f"(SUBSTITUTE|USE) new:THING ON? FOR old:{OBJECT} INSTEAD?"),
+    ("use", "BAKE source:WITH new:THING INSTEAD?"),
     ("use", f"INSTEAD? (USE | {_COOK} (WITH|USE|source:FROM)) new:{OBJECT} ON? (HERE|LEFTOVER)? first:FIRST? INSTEAD?"),
     ("use", "first:FIRST USE new:THING | USE OTHER? (THING|IT)? LIKE new3:THING"),
     ("use", "(SWAP (TO|WITH) | (REPLACE|SUBSTITUTE) WITH | SUBSTITUTE) new:THING ON? INSTEAD?"),
@@ -92,7 +93,7 @@ _VERBS = ("USE", "CUT", "GO", "AVOID", "NOT", "KEEP", "REPLACE", "SWAP", "SUBSTI
 def clauses(tokens: list[Token]) -> list[Clause]:
     """Raises `UnclearError` if any part fits no pattern."""
     tokens = with_remarks(tokens)
-    if unknown := [token.text for token in tokens if token.tag in ("UNKNOWN", "VETO")]:
+    if unknown := [token.text for token in tokens if token.tag in ("UNKNOWN", "VETO", "RETRACT")]:
         raise UnclearError(f"I do not know what “{unknown[0]}” means here.")
     found: list[Clause] = []
     words: list[Token] = []

@@ -64,8 +64,10 @@ def _with_cases(parsed: Iterator[Clause]) -> list[Clause]:
         if clause.meaning != "case":
             result.append(clause._replace(case=case or standing))
             used = used or clause.meaning not in _IDLE
-    if standing and not used and standing.tag != "NOTE":
-        raise UnclearError("I could not tell what to do in that case.")
+    if standing and not used:
+        if standing.tag != "NOTE":
+            raise UnclearError("I could not tell what to do in that case.")
+        result.append(Clause("nothing", {}, "END", standing))
     return result
 
 

@@ -63,7 +63,7 @@ class Lexicon:
         named_by |= {phrase[:1] + phrase[-1:] for phrase in similar | exact}
         self._qualifiers = {phrase for phrase in parts.keys() - named_by if self._phrases[phrase].tag == "THING"}
         self._words = {word for phrase in self._phrases for word in phrase}
-        self._own_words = {word for phrase in similar | exact for word in phrase} - english.MISTYPED
+        self._own_words = {word for phrase in similar | exact for word in phrase} - english.WORDS["MISTYPED"]
         self._longest = max(map(len, self._phrases))
 
     def tokens(self, text: str) -> list[Token]:
@@ -97,13 +97,15 @@ class Lexicon:
     def _corrected(self, typed: str) -> str:
         """A typo is put right only if it is of a likely kind and has one reading, the world's own words first."""
         word = _singular(typed)
-        if word in self._words or word in english.REAL_WORDS or not word.isalpha():
+        if word in self._words or word in english.WORDS["REAL_WORDS"] or not word.isalpha():
             return word
         near = {
-            known for known in self._own_words | english.MISTYPED if _is_slip(word, known) or _is_slip(typed, known)
+            known
+            for known in self._own_words | english.WORDS["MISTYPED"]
+            if _is_slip(word, known) or _is_slip(typed, known)
         }
         near |= {known for known in self._own_words for end in ("s", "es") if _is_slip(typed, known + end, least=7)}
-        near = near & self._own_words or near
+        near = near & self._own_words or near or {known for known in self._words if _is_fumble(word, known)}
         return near.pop() if len(near) == 1 else word
 
 
@@ -202,6 +204,11 @@ def _is_number(word: str) -> bool:
     return bool(_NUMBER.fullmatch(word)) and abs(float(word)) < float("inf")
 
 
+def _is_fumble(typed: str, word: str) -> bool:
+    """Two letters swapped, or one doubled or not, which seldom turns a long word into another."""
+    return len(word) >= 6 and typed[0] == word[0] and set(typed) == set(word) and OSA.distance(typed, word) == 1
+
+
 def _is_slip(typed: str, word: str, least: int = 5) -> bool:
     """Short words differ from one another by a letter (salt, malt), so the shorter they are the less is forgiven."""
     if typed[0] != word[0] or abs(len(typed) - len(word)) > 2:
@@ -214,5 +221,6 @@ def _is_slip(typed: str, word: str, least: int = 5) -> bool:
     if len(typed) != len(word):
         return length >= least or (length == 4 and set(typed) == set(word))
     return length > least or (
-        length == least and all({a, b} <= _VOWELS for a, b in zip(typed, word, strict=True) if a != b)
+        length == least
+        and all({a, b} <= _VOWELS or {a, b} == {"c", "s"} for a, b in zip(typed, word, strict=True) if a != b)
     )

@@ -23,6 +23,10 @@ def matched(pattern: str, tokens: list[Token]) -> Parts | None:
     return _captured(match, tokens) if match else None
 
 
+def fits(pattern: str, tokens: list[Token]) -> bool:
+    return matched(pattern, tokens) is not None
+
+
 def rewritten(pattern: str, rewrite: Rewrite, tokens: list[Token]) -> list[Token]:
     """The tokens, with each match replaced by what `rewrite` makes of its captures."""
     result = list(tokens)

@@ -1,33 +1,16 @@
 """From clauses to rules, in the light of the failure that the person is answering."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from goodbot.errors import InputError
 from goodbot.shields.rules.reading.grammar import Clause, clauses
 from goodbot.shields.rules.reading.joining import CHOP, joined
-from goodbot.shields.rules.reading.lexicon import Lexicon, Token
+from goodbot.shields.rules.reading.lexicon import Token
 from goodbot.shields.rules.reading.patterns import Parts, UnclearError
 from goodbot.shields.rules.reading.referents import Referents, Situation
-from goodbot.shields.rules.rule import Alternative, Condition, Forbid, Refine, Rule, at_square, check_names
+from goodbot.shields.rules.rule import Alternative, Condition, Forbid, Refine, Rule, at_square
 from goodbot.tasks.vocabulary import Action, Vocabulary, listed
 
-MAX_LETTERS = 500
 _MOST_STEPS = 20
-
-
-def read(text: str, lexicon: Lexicon, vocabulary: Vocabulary, situation: Situation) -> list[Rule]:
-    """The rules that a sentence states. Raises `UnclearError` rather than guess."""
-    if len(text) > MAX_LETTERS:
-        raise UnclearError(f"That is more than {MAX_LETTERS} letters. Say one or two things at a time.")
-    rules = _Reader(vocabulary, situation).read(joined(clauses(lexicon.tokens(text))))
-    if not rules:
-        raise UnclearError("I found no instruction in that.")
-    try:
-        check_names(rules, vocabulary)
-    except InputError as error:
-        raise UnclearError(str(error)) from None
-    return rules
 
 
 @dataclass
@@ -42,9 +25,11 @@ class _Errand:
     when: str | None = None
 
 
-class _Reader:
-    def __init__(self, vocabulary: Vocabulary, situation: Situation) -> None:
-        self._vocabulary, self._situation = vocabulary, situation
+class Reader:
+    """In a sentence that `cuts`, by a word such as "knife", to take the whole thing is to cut it too."""
+
+    def __init__(self, vocabulary: Vocabulary, situation: Situation, cuts: bool) -> None:
+        self._vocabulary, self._situation, self._cuts = vocabulary, situation, cuts
         self._failed_item = situation.failed_item
         self._said: list[Forbid | _Errand] = []
         self._named = Referents(vocabulary, situation)
@@ -53,14 +38,25 @@ class _Reader:
         self._case_of_last: Token | None = None
         self._remarks: list[tuple[Token, str | None]] = []
 
-    def read(self, parsed: Sequence[Clause]) -> list[Rule]:
-        for clause in parsed:
+    def read(self, tokens: list[Token]) -> list[Rule]:
+        for clause in joined(clauses(tokens)):
             self._case = clause.case or self._noted
+            if (note := clause.case) and note.tag == "NOTE" and not clause.leads:
+                self._check_afterthought(note.value, clause)
             getattr(self, f"_{clause.meaning.replace(' ', '_')}")(clause.parts, clause)
         rules = [each if isinstance(each, Forbid) else self._rule(each) for each in self._said]
-        for remark, subject in self._remarks if rules else ():
+        if not rules:
+            raise UnclearError("I found no instruction in that.")
+        for remark, subject in self._remarks:
             self._weigh(remark, subject)
         return list(dict.fromkeys(rules))
+
+    def _check_afterthought(self, gone: Token, clause: Clause) -> None:
+        """In "use rice, it is gone" or "use rice and forget the salt", the end may be about anything."""
+        vague = gone.text in ("it", "that", "they") and clause.meaning == "use" and "old" not in clause.parts
+        usual = gone.tag != "THING" or self._named.lacking(gone) or (self._named.routine(gone) and clause.parts)
+        if vague or not usual:
+            raise UnclearError(f"I could not tell what to do about “{gone.text}”.")
 
     def _nothing(self, parts: Parts, clause: Clause) -> None:
         """Such as "and carry on", which the robot does anyway."""
@@ -80,7 +76,8 @@ class _Reader:
         wanted = {name for step in steps for name in (step.thing, step.makes)}
         failing = {self._failed_item or (self._situation.trouble and self._situation.trouble.name)}
         failing |= {each.item for each in self._said if isinstance(each, _Errand)}
-        strange = any((banned | wanted | failing).isdisjoint(name.value) for name in remark.value.names)
+        usual = () if remark.value.opinion else self._situation.used
+        strange = any({*banned, *wanted, *failing, *usual}.isdisjoint(name.value) for name in remark.value.names)
         against = {1: banned - failing if self._failed_item else banned, -1: wanted}.get(remark.value.opinion, set())
         if strange or (subject is not None and subject in against):
             raise UnclearError(f"I could not tell how “{remark.text}” fits with the rest.")
@@ -94,6 +91,7 @@ class _Reader:
         if (making := self._named.making(item)) is None:
             raise UnclearError(f"I do not know how to make {item}.")
         self._make(making, item, explicit=False)
+        self._named.last = making.thing
 
     def _needs(self, parts: Parts, clause: Clause) -> None:
         """That the dish needs a thing is only a reminder, if that is the thing which is missing."""
@@ -111,6 +109,8 @@ class _Reader:
         self._named.last = self._named.one(parts["what"])
 
     def _swap(self, parts: Parts, clause: Clause) -> None:
+        if parts["new"].value == (self._failed_item,) and parts.get("verb", CHOP).text == "substituted":
+            parts = {"old": parts["new"], "new": parts["old"]}
         if parts["new"].value == (self._failed_item,):
             raise UnclearError("People say that both ways round. Try “use … instead of …”.")
         self._use(parts, clause)
@@ -124,7 +124,7 @@ class _Reader:
                 errand.item = errand.item or (item if "old" in parts else None)
                 return  # "...and put it in" only says what the thing was fetched for.
         making = self._named.making(item or self._failed_item or "")
-        if "source" in parts and making and making.thing == thing:
+        if ("source" in parts or self._cuts) and making and making.thing == thing:
             self._cut(parts, clause)
             return
         job = self._vocabulary.find("fetch", thing) or self._named.making(thing)
@@ -189,7 +189,7 @@ class _Reader:
         elif what.tag == "PLACE" or (what.tag != "THAT" and self._named.last in self._vocabulary.trouble_numbers):
             self._named.last = self._named.one(what) if what.value else self._named.last
             self._said.append(Forbid(outcome=self._named.last, where=where))
-        elif situation.trouble and not self._failed_item and not self._named.last:
+        elif situation.trouble and not self._failed_item and self._named.last in (None, situation.trouble.name):
             self._said.append(Forbid(outcome=situation.trouble.name, where=where))
         else:
             raise UnclearError(f"I could not tell what “{what.text}” refers to.")
@@ -219,6 +219,7 @@ class _Reader:
         if "no" in parts and parts["no"].text == "not" and thing in self._situation.used:
             raise UnclearError(f"If something should replace {thing}, say “… instead of {thing}”.")
         self._said.append(Forbid(item=thing, where=self._where(parts)))
+        self._named.last = thing
 
     def _ban_action(self, parts: Parts, clause: Clause) -> None:
         self._said.append(Forbid(action=self._named.one(parts["action"]), where=self._where(parts)))

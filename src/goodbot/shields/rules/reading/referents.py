@@ -42,17 +42,32 @@ class Referents:
         found = exact or [thing for thing in self._situation.missing if thing in loose]
         return found[0] if len(found) == 1 else None
 
+    def routine(self, token: Token) -> bool:
+        """Whether a word names a thing that the robot handles anyway."""
+        return all(name in self._situation.used for name in token.value) and not self.lacking(token)
+
+    def raw(self, token: Token) -> bool:
+        """Whether a word names what the missing thing is cut from."""
+        return bool(self.lacking(token._replace(text=""))) and not self.lacking(token, strictly=True)
+
+    def akin(self, token: Token) -> bool:
+        """Whether a word names another kind of the missing thing, as "oat milk" does of milk."""
+        kind = (self._situation.failed_item or "").split()[-1:]
+        return not self.lacking(token) and all(name.split()[-1:] == kind for name in token.value)
+
     def thing(self, token: Token, wanted: str | None, raw: bool = False) -> str:
         """The thing that a token names. "One" or "a whole one" is what the `wanted` thing is cut from."""
         if token.tag == "IT":
             source = next((each.thing for each in self._vocabulary.actions if each.cuts and each.makes == wanted), None)
-            whole = token.text.startswith("whole ")
+            whole = token.text.startswith("whole ") or (raw and token.text == "other one")
             thing = (source if whole else self.last) or (source if raw else None)
-            if thing is None or thing not in self._vocabulary.things or token.text.startswith("other "):
+            if thing is None or thing not in self._vocabulary.things or (token.text.startswith("other ") and not whole):
                 raise UnclearError("I could not tell which item you mean.")
             return thing
         names = [name for name in token.value if name in self._vocabulary.things]
         if token.text.startswith("other "):
+            if not (raw or self.lacking(token) or self.akin(token) or wanted in names):
+                raise UnclearError(f"I know of no other {token.text.removeprefix('other ')}.")
             names = [name for name in names if name != wanted]
         if token.text.startswith("whole ") and len(names) > 1:
             names = [name for name in names if not any(each.makes == name for each in self._vocabulary.actions)]

@@ -11,7 +11,7 @@ from goodbot.shields.rules.reading.lexicon import Token
 JOINTS = ("AND", "OR", "THEN", "COMMA", "END", "ASK")
 _NAMES = ("THING", "PLACE")
 _INSTRUCTING = {"CUT", "PASSIVE", "REPLACE", "SWAP", "SUBSTITUTE", "REPLACED", "INSTEAD", "INSTEADOF", "EQUALS", "IF"}
-_INSTRUCTING |= {"AVOID", "AROUND", "BANNED", "ACTION", "FEATURE", "NEVERMIND", "VETO", "LEAVE"}
+_INSTRUCTING |= {"AVOID", "AROUND", "BANNED", "ACTION", "FEATURE", "NEVERMIND", "VETO", "RETRACT", "LEAVE"}
 _LACKING = {"THING", "DISH", "IT", "EXISTS", "NOT", "OUTOF", "GONE", "LEFTOVER", "HERE", "FILLER"}
 
 
@@ -32,20 +32,22 @@ def with_remarks(tokens: list[Token]) -> list[Token]:
             continue
         cut = next((place for place, each in enumerate(part) if each.tag in ("SINCE", "OTHERWISE")), len(part))
         main, reason = part[:cut], part[cut:]
-        result += [_remark(main)] if _is_statement(main) else main
-        result += [Token("COMMA"), _remark(reason, judged=False)] if _is_reason(reason) else reason
+        result += [remark(main)] if _is_statement(main) else main
+        result += [Token("COMMA"), remark(reason, judged=False)] if _is_reason(reason) else reason
         result.append(token)
         part = []
     return result
 
 
-def _remark(part: list[Token], judged: bool = True) -> Token:
+def remark(part: list[Token], judged: bool = True) -> Token:
+    """Words as one REMARK. A reason is not `judged`: "or you will crash" does not blame what came before."""
     tags = [token.tag for token in part]
     opinion = -1 if {"BAD", "STUCK"} & set(tags) else 1 if {"GOOD", "FINE"} & set(tags) else 0
     if "NOT" in tags:
         opinion = 0 if "STUCK" in tags else -opinion or -1
     names = tuple(token for token in part if token.tag in _NAMES)
-    opinion = -1 if "BANNED" in tags else opinion * judged
+    elsewhere = not names and not {"FLOOR", "ROUTE"}.isdisjoint(tags)
+    opinion = -1 if "BANNED" in tags else opinion * (judged and not elsewhere)
     return Token("REMARK", Remark(names, opinion), " ".join(token.text for token in part))
 
 
@@ -68,13 +70,13 @@ def _is_statement(part: list[Token]) -> bool:
     if tags & {"GONE", "OUTOF"} or any(each.tag in ("USE", "PUT") and not each.text.endswith("s") for each in words):
         return False
     forbids = bool(tags & {"NOT", "STOP"} and tags & {"PLACE", "IT", "EDGE"})
-    if "STUCK" in tags or any(token.text in english.FALLING for token in words):
+    if "STUCK" in tags or any(token.text in english.WORDS["FALLING"] for token in words):
         return _has_subject(part) or not forbids
     if forbids and {"GO", "PLACE"} <= tags and "UNKNOWN" not in tags:  # "It can't drive on carpet."
         return False
     if words[0].tag != "IT" and "FINE" in tags:  # "Almond flour is fine" is a suggestion.
         return False
-    urges = any(token.text in english.URGING for token in part) and not tags & {"FINE", "GOOD", "BAD"}
+    urges = any(token.text in english.WORDS["URGING"] for token in part) and not tags & {"FINE", "GOOD", "BAD"}
     limits = "ONLY" in tags and not any(token.text == "takes" for token in words)
     return _has_subject(part) and not urges and not limits
 
@@ -89,5 +91,5 @@ def _has_subject(part: list[Token]) -> bool:
         return True
     if subject.text == "i":
         return verb in ("am", "hope", "like", "love", "prefer", "hate")
-    stating = verb in english.STATING or verb.removesuffix("s") in english.STATING
+    stating = verb in english.WORDS["STATING"] or verb.removesuffix("s") in english.WORDS["STATING"]
     return subject.tag in ("IT", "FLOOR", "ROUTE", *_NAMES) and (stating or part[start + 1].tag in ("FINE", "BAD"))

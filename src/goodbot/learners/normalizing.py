@@ -48,7 +48,8 @@ def read_statistics(source: Any, space: Space[Any]) -> Statistics:
     if not saved.norm_obs:
         return Statistics({})
     parts = saved.obs_rms if isinstance(saved.obs_rms, dict) else {None: saved.obs_rms}
-    shapes = {key: part.shape for key, part in space.items()} if isinstance(space, spaces.Dict) else {None: space.shape}
+    wanted: dict[Any, Space[Any]] = dict(space.items()) if isinstance(space, spaces.Dict) else {None: space}
+    shapes = {key: part.shape for key, part in wanted.items()}
     if any(part.mean.shape != shapes.get(key) for key, part in parts.items()):
         raise InputError(f"The statistics in {source} are for other observations than the policy's. Use its own.")
     scales = {key: (part.mean.copy(), np.sqrt(part.var + saved.epsilon)) for key, part in parts.items()}

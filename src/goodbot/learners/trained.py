@@ -147,6 +147,6 @@ def _observation(space: Space[Any], x: Vector) -> Any:
         part = next(parts)
         if isinstance(leaf, spaces.Discrete):
             return round(part.item())
-        return (part if np.issubdtype(leaf.dtype, np.floating) else part.round()).astype(leaf.dtype).reshape(leaf.shape)  # type: ignore[arg-type]
+        return (part if np.issubdtype(leaf.dtype, np.floating) else part.round()).astype(leaf.dtype).reshape(leaf.shape)
 
     return assemble(space, next_part)

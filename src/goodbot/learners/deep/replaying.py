@@ -119,7 +119,7 @@ class ReplayingLearner(BaseLearner):
         before, size = int(self._paired[0]), len(self._pairs.action)
         slots = np.arange(before, before + len(steps)) % size
         for column, recent in zip(self._pairs, self._recent, strict=True):
-            column[slots] = recent[steps % _RECENT]  # type: ignore[index]
+            column[slots] = recent[steps % _RECENT]
         self._pairs.credit[slots], self._pairs.value[slots] = credit, press.value
         self._paired += len(steps)
         if before < size and before.bit_length() < (before + len(steps)).bit_length():
@@ -150,7 +150,7 @@ class ReplayingLearner(BaseLearner):
     def _replay(self, fresh: NDArray[np.int64]) -> None:
         rng = np.random.default_rng([self.seed, 3, int(self.network.updates[0])])
         slots = np.append(fresh, rng.integers(0, min(self._paired[0], len(self._pairs.action)), self.options.batch))
-        batch = Pairs(*(column[slots] for column in self._pairs))  # type: ignore[index]
+        batch = Pairs._make(column[slots] for column in self._pairs)
         with torch.enable_grad():
             self.network.descend(self._loss(self.network(batch.numbers), batch), self.options.step_size)
         self._latest = None
@@ -172,4 +172,4 @@ class ReplayingLearner(BaseLearner):
 def softmax(outputs: Vector) -> Vector:
     """Probabilities from preferences, of which the forbidden ones are -∞."""
     shares: Vector = np.exp(outputs - outputs.max())
-    return shares / shares.sum()
+    return np.asarray(shares / shares.sum())

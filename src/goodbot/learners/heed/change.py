@@ -39,7 +39,7 @@ class Watch:
 
     def state(self) -> Arrays:
         """Views of everything that belongs in a snapshot."""
-        earlier = {"dense": self._earlier.dense, "tiles": self._earlier.tiles, "rates": self._rates}
+        earlier: Arrays = {"dense": self._earlier.dense, "tiles": self._earlier.tiles, "rates": self._rates}
         return earlier | {"ratios": self._ratios, "rows": self._rows}
 
     def follow(self, event: int, slots: Slots, rates: Vector, praise: bool) -> int:

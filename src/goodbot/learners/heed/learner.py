@@ -57,7 +57,8 @@ class Heed(BaseLearner):
         if len(self._map.groups):
             self._strides = self._features.tilings.cuts[: self._features.size, 3].copy()
             self._first_state = int(self._features.origin.dot(self._strides))
-        self._forget_table()
+        self._asked = 0
+        self._table: Vector | None = None
         self._whims = Whims()
         if not Heed._warm:
             Heed._warm = True
@@ -80,7 +81,7 @@ class Heed(BaseLearner):
     def header(self) -> Header:
         """What a file says about this learner, with the hash of the policy that it corrects."""
         header = super().header()
-        return Header(**header.model_dump(), policy_hash=self.policy.hash) if self.policy else header
+        return header.model_copy(update={"policy_hash": self.policy.hash}) if self.policy else header
 
     def restore(self, snapshot: bytes) -> None:
         """Go back to a snapshot of a learner with the same spaces, which corrected the same policy or none."""
@@ -149,8 +150,7 @@ class Heed(BaseLearner):
         return int(x.dot(self._strides)) - self._first_state
 
     def _forget_table(self) -> None:
-        self._asked = 0
-        self._table: Vector | None = None
+        self._asked, self._table = 0, None
 
     def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
         if self._discrete and not allowed[action]:

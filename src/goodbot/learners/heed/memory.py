@@ -1,5 +1,7 @@
 """The steps that the policy is fitted to, in a store of fixed size."""
 
+from typing import Any
+
 import numpy as np
 
 from goodbot.learners.boundary import Vector
@@ -66,7 +68,7 @@ class Memory:
     def state(self, sizes: Slots) -> Arrays:
         """Views of everything that belongs in a snapshot of a memory with these sizes."""
         features, filled = self.features, min(sizes[0], RING) + sizes[1]
-        columns = {"numbers": self.numbers, "shown_at_s": self.shown_at_s, "attention": self.attention}
+        columns: Arrays = {"numbers": self.numbers, "shown_at_s": self.shown_at_s, "attention": self.attention}
         columns |= {name: column for name, column in self.rows._asdict().items() if name not in _DERIVED}
         scales = {name: getattr(features.scales, name) for name in ("centre", "unit", "slopes", "phases")}
         whole = {
@@ -105,7 +107,7 @@ class Memory:
         return f
 
     def _encoded(self, numbers: Vector) -> tuple[Floats, Ints]:
-        dense, tiles = (np.empty((len(numbers), like.shape[1]), like.dtype) for like in (self._dense, self._tiles))
+        dense, tiles = self._dense.repeat(len(numbers), axis=0), self._tiles.repeat(len(numbers), axis=0)
         self.features.encode(numbers, dense, tiles)
         return dense, tiles
 
@@ -117,8 +119,9 @@ class Memory:
         if numbered[-1] >= RING:
             self._archive(slots[numbered >= RING])
         self.sizes[0] += count
-        for column, values in zip(rows, (*self._encoded(numbers), idle, offset, match, 0, 1, 0, 0, 0), strict=True):
-            column[slots] = values  # type: ignore[index]
+        fresh: tuple[Any, ...] = (*self._encoded(numbers), idle, offset, match, 0, 1, 0, 0, 0)
+        for column, values in zip(rows, fresh, strict=True):
+            column[slots] = values
         self.numbers[slots], self.attention[slots] = numbers, 0
         self.visit(slots)
         return slots

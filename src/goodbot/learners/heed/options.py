@@ -78,7 +78,8 @@ class BoxOptions:
         best = (preferences - 1e-6 * abs(np.arange(self.width) - LEVELS // 2)).argmax(axis=1)
         favourite = values[np.arange(len(values)), best]
         shares = shares[:, :LEVELS] * self._closeness(self._levels, favourite) + 1e-30
-        return np.where(best == LEVELS, favourite, (shares * self._levels).sum(axis=1) / shares.sum(axis=1))
+        mean = (shares * self._levels).sum(axis=1) / shares.sum(axis=1)
+        return np.asarray(np.where(best == LEVELS, favourite, mean))
 
     def _values(self, advice: Vector | None) -> Vector:
         return self._levels if advice is None else np.column_stack([self._levels, advice])

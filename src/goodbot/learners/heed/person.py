@@ -36,7 +36,7 @@ class Presses(NamedTuple):
     strength: Floats
     timed: NDArray[np.bool_]
     oldest_row: NDArray[np.int64]
-    count: Ints
+    steps: Ints
     slots: NDArray[np.int16]
     bins: NDArray[np.uint8]
     told: Floats
@@ -70,7 +70,7 @@ class Person:
 
     def is_sound(self, state: Arrays, rows: int) -> bool:
         """Whether a kernel can safely be given this state."""
-        limits = {"sign": 2, "count": MOST_CANDIDATES + 1, "slots": rows, "bins": BINS}
+        limits = {"sign": 2, "steps": MOST_CANDIDATES + 1, "slots": rows, "bins": BINS}
         within = all(((state[name] >= 0) & (state[name] < limit)).all() for name, limit in limits.items())
         return within and 0 <= state["open"][1] - state["open"][0] <= OPEN_PRESSES
 
@@ -86,7 +86,7 @@ class Person:
         self.open[1] += 1
         self.open[0] = max(self.open[0], self.open[1] - OPEN_PRESSES)
         presses.sign[place], presses.strength[place], presses.timed[place] = praise, strength, delays_s is not None
-        presses.oldest_row[place], presses.count[place], presses.told[place] = oldest_row, count, 0
+        presses.oldest_row[place], presses.steps[place], presses.told[place] = oldest_row, count, 0
         presses.slots[place, :count] = slots
         presses.bins[place, :count] = 0 if delays_s is None else to_bins(delays_s)
 
@@ -113,13 +113,13 @@ class Person:
         """Renew the evidence from the latest presses. Returns the chance that the last is about each of its steps."""
         first, end = self.open.tolist()
         _weigh(self.presses, max(first, end - latest), end, rows, self.density, self.rates, self._shares)
-        return self._shares[: self.presses.count[(end - 1) % OPEN_PRESSES]]
+        return self._shares[: self.presses.steps[(end - 1) % OPEN_PRESSES]]
 
     def quartiles(self) -> Slots:
         """Four of the latest press's steps, each of which, by timing alone, is as likely to be the one meant."""
         press = (self.open[1] - 1) % OPEN_PRESSES
-        totals = self.density[self.presses.bins[press, : self.presses.count[press]]].cumsum()
-        return totals.searchsorted(_QUARTILES * totals[-1])
+        totals = self.density[self.presses.bins[press, : self.presses.steps[press]]].cumsum()
+        return np.asarray(totals.searchsorted(_QUARTILES * totals[-1]))
 
     def reconsider(self, rows: Rows, slots: Slots) -> None:
         """One round of expectation-maximisation for the delay and the rates. `slots` are the steps pressed on."""
@@ -167,11 +167,11 @@ def _weigh(presses: Presses, first: int, end: int, rows: Rows, density: Vector, 
         press = number % OPEN_PRESSES
         if_wrong, if_right = rates[presses.sign[press], WRONG], rates[presses.sign[press], RIGHT]
         total = 0.0
-        for place in range(presses.count[press]):
+        for place in range(presses.steps[press]):
             right = _right(rows, presses.slots[press, place], presses.told[press, place])
             shares[place] = density[presses.bins[press, place]] * (if_wrong + (if_right - if_wrong) * right)
             total += shares[place]
-        for place in range(presses.count[press]):
+        for place in range(presses.steps[press]):
             timely, others = density[presses.bins[press, place]], max(total - shares[place], 0.0)
             told = presses.strength[press] * math.log((others + timely * if_right) / (others + timely * if_wrong))
             rows.evidence[presses.slots[press, place]] += told - presses.told[press, place]
@@ -199,7 +199,7 @@ def _tally(
         sign = presses.sign[press]
         on_wrong, on_right = 0.0, 0.0
         likelihood.fill(1e-3)
-        for place in range(presses.count[press]):
+        for place in range(presses.steps[press]):
             right, delay = (
                 _right(rows, presses.slots[press, place], presses.told[press, place]),
                 presses.bins[press, place],

@@ -44,7 +44,7 @@ class Recent:
         latest = shown[-MOST_CANDIDATES:]
         timely = at_s - self.shown_at_s[latest % KEPT] < LONGEST_DELAY_S
         timely[-1] = True
-        return latest[timely]
+        return np.asarray(latest[timely])
 
     def behaviour(self, shown: Slots, last: int) -> Slots:
         """The steps of an episode, up to one of them."""

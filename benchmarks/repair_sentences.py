@@ -1,7 +1,7 @@
 """How many corrections the sentence reader understands, and whether it ever takes one the wrong way.
 
-The sentences and their meanings in sentences/ are model-written. Those in held_out.tsv are a third of the first 174,
-set aside before the reader was written. This prints only their totals, so that they can stay out of its development.
+The sentences and their meanings in sentences/ are model-written. Those in held_out.tsv, over a third, were written
+without sight of the reader. This prints only their totals, so that they can stay out of its development.
 """
 
 import csv

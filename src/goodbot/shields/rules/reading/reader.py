@@ -162,13 +162,16 @@ class Reader:
         action = self._vocabulary.actions[self._vocabulary.action_numbers[self._named.one(parts["action"])]]
         old = self._named.one(parts["old"]) if "old" in parts else None
         last, case = self._said[-1] if self._said else None, self._case
-        if isinstance(last, _Errand) and clause.joint != "END" and not old and case == self._case_of_last:
+        when = self._named.one(case.value) if case and case.tag == "HAZARD" else None
+        # In "go up twice when you reach the carpet", the condition is about every step.
+        same_case = case == self._case_of_last or (when and not clause.leads and self._case_of_last is None)
+        if isinstance(last, _Errand) and clause.joint != "END" and not old and same_case:
             if "here" in parts:
                 raise UnclearError(f"I could not tell where “{parts['here'].text}” is.")
             last.steps.append(action)
+            last.when = when or last.when
             return
         self._case_of_last = case
-        when = self._named.one(case.value) if case and case.tag == "HAZARD" else None
         where = self._where(parts, "HAZARD")
         self._said.append(_Errand(None, old, where, [action], "first" in parts, when))
 

@@ -88,8 +88,10 @@ async def kills(targets, folder, quick):
 async def memory(targets, folder, quick):
     minutes = 0.1 if quick else 20
     with serve(folder, CAR) as server:
-        async with teaching(server, 16):
+        async with teaching(server, 16) as pages:
             sizes = [await asyncio.sleep(6 * minutes) or server.megabytes() for _ in range(10)]
+    print("        MB at each tenth of the run:", *map(round, sizes))
+    targets.note("frames a second meanwhile", np.mean([page.frames for page in pages]) / (60 * minutes))
     targets.note(f"memory with 16 MountainCar lessons after {minutes / 10:g} minutes", sizes[0], "MB")
     targets.at_most(f"its growth by minute {minutes:g}", 100 * (max(sizes) / sizes[0] - 1), 5, "%")
 

@@ -38,7 +38,7 @@ class Results:
         self.lessons = tables["lessons"].join(counted, on=["participant", "task"], how="semi")
         self.answers = tables["answers"].join(kept, on="participant", how="semi")
         self.conditions = list(self.file["conditions"]) or tables["participants"]["condition"].unique().to_list()
-        self.tasks = [task["name"] for task in plans[-1]["design"]["tasks"][0][1:] if not task["practice"]]
+        self.tasks = [task["name"] for task in plans[-1]["design"]["tasks"][0][1:] if not task.get("practice")]
 
     def attendance(self) -> pl.DataFrame:
         """Who came, finished, failed a check and withdrew, by condition."""

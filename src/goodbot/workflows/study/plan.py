@@ -82,14 +82,16 @@ class Plan:
 
     def design(self) -> dict[str, Any]:
         """All that must stay the same once people have taken part. Wording and limits may change, but not choices."""
-        wording = {"instructions", "question"}
+
+        def essence(table: Table) -> dict[str, Any]:
+            """Without defaults, so that a key which a later version adds changes nothing."""
+            wording = {"instructions", "question", "text", "ends"}
+            return table.model_dump(mode="json", exclude=wording, exclude_defaults=True)
+
         return {
             "seed": self.file.seed,
-            "tasks": [
-                [condition, *(task.model_dump(mode="json", exclude=wording) for task in tasks.values())]
-                for condition, tasks in self.tasks.items()
-            ],
-            "questions": [each.model_dump(mode="json", exclude={"text", "ends"}) for each in self.file.questions],
+            "tasks": [[condition, *map(essence, tasks.values())] for condition, tasks in self.tasks.items()],
+            "questions": list(map(essence, self.file.questions)),
         }
 
     def _tasks_in(self, condition: str, changes: dict[str, Any]) -> dict[str, Task]:

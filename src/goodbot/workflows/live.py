@@ -73,6 +73,9 @@ class LiveLesson:
             return
         if self._haltable is not None:
             self._haltable.release()
+            if not self.running:  # A robot must not set off on an order from before or during its stop.
+                self._held_action = None
+                self.lesson.take_over(None)
         self.running, self.notice, self.problem = True, None, None
 
     def pause(self, notice: str | None = None) -> None:
@@ -113,6 +116,9 @@ class LiveLesson:
 
     def show(self) -> None:
         """Perform one episode of the greedy policy, which learns nothing, and then pause."""
+        if self._haltable is not None and not self.running:  # Its key, S, is the stop key of ROS's teleoperation.
+            self.notice = "Only Start lets a stopped robot move. Start it, then ask it to show."
+            return
         self.new_episode(for_show=True)
         self.start()
         self.showing, self._show_reward, self._show_frames = self.running, 0.0, 0

@@ -146,8 +146,8 @@ class Lesson:
         return self.progress.add_press(press, press_id, on_screen)
 
     def take_over(self, action: Any) -> None:
-        """The person picks the next decision's action."""
-        self._persons_action = self._checked.keep_action(action)
+        """The person picks the next decision's action, or withdraws that choice with `None`."""
+        self._persons_action = None if action is None else self._checked.keep_action(action)
 
     def place(self, placement: Placement) -> None:
         """The person moves something in the scene."""

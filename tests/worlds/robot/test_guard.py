@@ -80,6 +80,15 @@ def test_a_halt_repeats_zero_and_then_leaves_the_topic_free():
     assert commands[-1] is None
 
 
+def test_zeros_that_a_silent_link_swallowed_are_sent_again_on_the_next_one():
+    bench = Bench()
+    bench.run(1)
+    bench.working.clear()
+    assert bench.run(2)[-1] is None
+    bench.guard.hear_link(bench.now_s)
+    assert bench.run(0.4) == [STILL] * 12
+
+
 def test_a_robot_with_no_bumper_must_say_so():
     guard = Guard(SETTINGS)
     guard.link_fault, guard.picture_taken_s = None, 0.0

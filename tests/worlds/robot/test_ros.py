@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 from websockets.sync.client import connect
 
-from goodbot import GoodbotError, Shielded
+from goodbot import GoodbotError, Shielded, make_learner
+from goodbot.workflows.live import LiveLesson
+from goodbot.workflows.teach import Lesson
 from goodbot.worlds.robot.check import check_robot
 from goodbot.worlds.robot.driving import STILL, Action
 from goodbot.worlds.robot.guard import Hazard
@@ -239,3 +241,27 @@ def test_the_stand_in_rejects_malformed_commands(bridge, body):
         client.send(json.dumps({"op": "publish", "topic": "/cmd_vel", "msg": body}))
         wait_until(lambda: bridge.rejected)
     assert bridge.commands == []
+
+
+def test_closing_ends_on_zero_however_the_threads_take_turns(robot, bridge, monkeypatch):
+    get_moving(robot, bridge)
+    link = robot.unwrapped._link
+    halt = link.halt
+    monkeypatch.setattr(link, "halt", lambda: (robot.step(Action.FORWARD), time.sleep(0.1), halt()))
+    robot.close()
+    assert bridge.commands[-1][1] == STILL
+
+
+def test_a_stopped_lesson_is_not_started_by_show_and_keeps_no_order_for_later(robot):
+    learner = make_learner(robot.observation_space, robot.action_space, "coach")
+    live = LiveLesson(Lesson(robot, learner), robot.unwrapped.pace)
+    wait_until(lambda: robot.unwrapped._link.fault() is None)
+    live.show()
+    assert not live.running
+    assert "halted" in robot.step(Action.FORWARD)[4]
+    live.drive(Action.BACK)
+    live.start()
+    live.beat(0.0)
+    assert live.lesson.move.chosen_by == "agent"
+    live.show()
+    assert live.showing

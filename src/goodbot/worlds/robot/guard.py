@@ -54,7 +54,13 @@ class Guard:
         self._wanted = self._sent = STILL
         self._wanted_s = math.inf
         self._unanswered_s = 0.0
-        self._has_obeyed = False
+        self._has_obeyed = self._was_released = False
+
+    def hear_link(self, now_s: float) -> None:
+        """A link is up. The zeros that were sent into a dying one may never have arrived, so they are repeated."""
+        self.link_fault = None
+        if self._was_released:
+            self._zeros_until_s = now_s + _ZEROS_FOR_S
 
     def hear_hazards(self, hazards: frozenset[int], now_s: float) -> None:
         """Halts at once, since a bump may be over before the next command is due."""
@@ -88,6 +94,7 @@ class Guard:
         if fault := self.fault(now_s):
             raise GoodbotError(fault)
         self.halted, self._wanted, self._wanted_s, self._unanswered_s = None, STILL, math.inf, 0.0
+        self._was_released = True
 
     def command(self, now_s: float) -> Velocity | None:
         """What to send now. Some time after a stop there is nothing, which leaves a joystick free to drive."""

@@ -114,8 +114,8 @@ class Link:
     def close(self) -> None:
         """Stop the robot, then hang up."""
         atexit.unregister(self.close)
+        self.halt()  # First, or the last command that the link's thread sends could be one that moves.
         self._closing = True
-        self.halt()
         if self.connected:
             self._thread.join(1)
         with suppress(RuntimeError):  # The loop has ended already.
@@ -156,7 +156,9 @@ class Link:
         opening = messages.LIST_TOPICS if self._listen_only else messages.advertisement(self.settings)
         for message in [opening, *messages.subscriptions(self.settings)]:
             await connection.send(json.dumps(message))
-        self._clock, self._guard.link_fault = messages.CameraClock(), None
+        self._clock = messages.CameraClock()
+        with self._lock:
+            self._guard.hear_link(perf_counter())
         listening = asyncio.create_task(self._listen(connection))
         try:
             while not listening.done():

@@ -51,9 +51,13 @@ class BaseLearner(ABC):
         self.actions: Any = (
             DiscreteActions(action_space) if isinstance(action_space, spaces.Discrete) else BoxActions(action_space)  # type: ignore[arg-type]
         )
-        # The second word keeps this stream apart from that of an environment reset with the same seed.
-        self.rng = np.random.default_rng([self.seed, 1])
+        self.reseed(self.seed)
         self.steps_seen = 0
+
+    def reseed(self, seed: int) -> None:
+        """Act on another random stream from here on."""
+        # The second word keeps this stream apart from that of an environment reset with the same seed.
+        self.seed, self.rng = seed, np.random.default_rng([seed, 1])
 
     def _read_settings(self, settings: dict[str, Any]) -> Settings:
         names = list(self.settings_type.model_fields)

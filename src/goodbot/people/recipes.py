@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from goodbot.errors import InputError, one_line, suggestion
@@ -77,7 +78,7 @@ def make_trainer(
         return LureTrainer(env.unwrapped, habits, seed, **options.model_dump())
     if not isinstance(options, _Changing):
         return SimulatedTrainer(TaskReward(), Habits(praise_rate=0, blame_rate=0), seed)
-    return SimulatedTrainer(_changing(_judge(env, judge, options, folder), options, folder), habits, seed)
+    return SimulatedTrainer(_changing(env, _judge(env, judge, options, folder), options, folder), habits, seed)
 
 
 def _read(judge: str, settings: Mapping[str, Any]) -> tuple[Habits, _Settings]:
@@ -98,7 +99,7 @@ def _read(judge: str, settings: Mapping[str, Any]) -> tuple[Habits, _Settings]:
 
 def _judge(env: gym.Env[Any, Any], judge: str, options: _Changing, folder: Path) -> Judge:
     if isinstance(options, _RightOrWrong):
-        target = world_target(env) if options.target is None else _target(options.target, folder)
+        target = world_target(env) if options.target is None else _target(env, options.target, folder)
         return RightOrWrong(target, options.right, options.wrong, options.tolerance)
     if isinstance(options, _Planning):
         if judge == "advantage":
@@ -107,9 +108,10 @@ def _judge(env: gym.Env[Any, Any], judge: str, options: _Changing, folder: Path)
     return TaskReward()
 
 
-def _changing(judge: Judge, options: _Changing, folder: Path) -> Judge:
+def _changing(env: gym.Env[Any, Any], judge: Judge, options: _Changing, folder: Path) -> Judge:
     if options.later_target is not None and options.change_after_steps is not None:
-        judge = ChangeOfMind(judge, RightOrWrong(_target(options.later_target, folder)), options.change_after_steps)
+        later = RightOrWrong(_target(env, options.later_target, folder))
+        judge = ChangeOfMind(judge, later, options.change_after_steps)
     elif options.later_target is not None or options.change_after_steps is not None:
         raise InputError("A change of mind needs both later_target and change_after_steps.")
     if options.rising_standard_steps is not None:
@@ -117,8 +119,24 @@ def _changing(judge: Judge, options: _Changing, folder: Path) -> Judge:
     return DiminishingReturns(judge) if options.diminishing_returns else judge
 
 
-def _target(name: str, folder: Path) -> Target:
-    return as_target(_imported(name) if is_import_path(name) else folder / name)
+def _target(env: gym.Env[Any, Any], name: str, folder: Path) -> Target:
+    target, space = as_target(_imported(name) if is_import_path(name) else folder / name), env.action_space
+    if not isinstance(space, gym.spaces.Discrete):
+        return target
+    actions = range(space.start, space.start + space.n)
+
+    def checked(obs: Any) -> Any:
+        """An answer that is no action would have the trainer blame every step."""
+        wanted = target(obs)
+        choices = wanted if isinstance(wanted, set | frozenset) else np.ravel(wanted).tolist()
+        if wanted is not None and not all(choice in actions for choice in choices):
+            raise InputError(
+                f"The target {name} gave {wanted!r:.40}. "
+                f"Return an action from {actions[0]} to {actions[-1]}, a set of them, or None."
+            )
+        return wanted
+
+    return checked
 
 
 def _imported(path: str) -> Any:

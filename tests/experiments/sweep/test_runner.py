@@ -1,7 +1,9 @@
+import importlib
 import subprocess
 import sys
 import time
 
+import gymnasium as gym
 import polars as pl
 import psutil
 import pytest
@@ -93,8 +95,6 @@ def reference(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
     write_experiment(folder)
     run_experiment(folder / "plan.toml", folder / "out", workers=1)
-    for name in ("mine", "chosen"):
-        del sys.modules[name]
     return folder / "out"
 
 
@@ -173,3 +173,62 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(goodbot.GoodbotError, match=r"Cannot write to .*taken"):
         run_experiment(SMALL, tmp_path / "taken")
+
+
+def test_runs_from_a_saved_policy_differ_by_seed(tmp_path):
+    env = gym.make("goodbot/FourRooms-v0")
+    goodbot.make_learner(env.observation_space, env.action_space, "coach").save(tmp_path / "start.safetensors")
+    learners = [{"method": "coach", "settings": {"policy": str(tmp_path / "start.safetensors")}}]
+    table = run_experiment({**SMALL, "environments": [{"id": env.spec.id}], "learners": learners}, tmp_path).table
+    assert table.filter(episode=1)["steps"].n_unique() > 1
+
+
+def test_a_target_edited_between_two_calls_is_the_one_that_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan = {**SMALL, "max_steps": 20, "trainers": [{"settings": {"target": "wishes:wanted"}}]}
+    (tmp_path / "wishes.py").write_text("def wanted(obs): return None")
+    assert run_experiment(plan, "out").table["presses"].sum() == 0
+    assert "wishes" not in sys.modules
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("wishes")  # As a notebook may.
+    (tmp_path / "wishes.py").write_text("def wanted(obs): return 1")
+    table = run_experiment(plan, "out").table
+    del sys.modules["wishes"]
+    assert table["presses"].equals(table["steps"])
+
+
+SLIPS = """
+import time
+from goodbot import Press
+
+class Trainer:
+    def __init__(self, env, seed, answer):
+        self.answer = answer
+
+    def watch(self, number, step, learner):
+        answers = {"nothing": None, "number": [1.0], "early": [Press(1, -0.3)], "clock": [Press(1, time.time())]}
+        return answers[self.answer]
+
+def word(obs):
+    return "up"
+"""
+
+
+@pytest.mark.parametrize(
+    ("trainer", "words"),
+    [
+        ({"judge": "slips:Trainer", "settings": {"answer": "nothing"}}, "gave None. Return a list of Press"),
+        ({"judge": "slips:Trainer", "settings": {"answer": "number"}}, "Return a list of Press"),
+        ({"judge": "slips:Trainer", "settings": {"answer": "early"}}, "Use step.shown_at_s plus"),
+        ({"judge": "slips:Trainer", "settings": {"answer": "clock"}}, "Use step.shown_at_s plus"),
+        ({"settings": {"target": "slips:word"}}, "gave 'up'. Return an action from 0 to 3"),
+        ({"settings": {"target": "__main__:wanted"}}, "cannot import __main__"),
+        ({"sweep": {"diminishing_returns": [True, "False"]}}, "sweep.diminishing_returns: 'False' is text"),
+    ],
+)
+def test_a_slip_in_a_trainer_is_named_before_any_work(tmp_path, monkeypatch, trainer, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "slips.py").write_text(SLIPS)
+    with pytest.raises(goodbot.GoodbotError, match=words):
+        run_experiment({**SMALL, "trainers": [trainer]}, "out")
+    assert not (tmp_path / "out").exists()

@@ -36,7 +36,7 @@ class Ledger:
         for condition in plan.conditions:
             parts = [(part.kind, part.settings) for part in condition.parts.values()]
             own_files = [files[path] for path in named_files([condition], plan.folder)]
-            facts = [parts, condition[len(parts) :], own_files, ours, theirs if _plug_ins([condition]) else None]
+            facts = [parts, condition[len(parts) :], own_files, ours, theirs if plug_ins([condition]) else None]
             self._keys.append(hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest())
 
     def add(self, condition: int, seeds: Sequence[int], results: Sequence[NDArray[Any]]) -> None:
@@ -80,13 +80,13 @@ def plug_in_sources(plan: Plan) -> dict[Path, str]:
     """The user's modules by file: each plug-in, and all else that has been imported from beside one."""
     files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
     paths = {name: Path(file).resolve() for name, file in files.items() if file and not name.startswith("__")}
-    plug_ins = _plug_ins(plan.conditions) & paths.keys()
-    homes = [paths[name].parents[name.count(".") + (paths[name].stem == "__init__")] for name in plug_ins]
+    named = plug_ins(plan.conditions) & paths.keys()
+    homes = [paths[name].parents[name.count(".") + (paths[name].stem == "__init__")] for name in named]
     libraries = [_PACKAGE, *(Path(place).resolve() for place in (sys.prefix, sys.base_prefix, site.getuserbase()))]
     return {
         path: name
         for name, path in paths.items()
-        if name in plug_ins or (any(map(path.is_relative_to, homes)) and not any(map(path.is_relative_to, libraries)))
+        if name in named or (any(map(path.is_relative_to, homes)) and not any(map(path.is_relative_to, libraries)))
     }
 
 
@@ -95,7 +95,8 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) and len(value.encode()) < 256
 
 
-def _plug_ins(conditions: Iterable[Condition]) -> set[str]:
+def plug_ins(conditions: Iterable[Condition]) -> set[str]:
+    """The modules that conditions name."""
     parts = [part for condition in conditions for part in condition.parts.values()]
     named = [part.settings[name] for part in parts for name in _NAMING if is_import_path(part.settings.get(name))]
     return {path.partition(":")[0] for path in [*named, *(part.kind for part in parts)] if ":" in path}

@@ -168,4 +168,8 @@ def _choices(key: str, name: str, kind: str, entry: _Entry) -> Iterator[Part]:
         raise InputError(f"{key}.sweep.{setting}: it is in settings too. Keep one of the two.")
     for values in product(*entry.sweep.values()):
         swept = dict(zip(entry.sweep, values, strict=True))
+        for setting, value in (entry.settings | swept).items():
+            if isinstance(value, str) and value.lower() == "false":  # Any text would count as true.
+                place = "sweep" if setting in swept else "settings"
+                raise InputError(f"{key}.{place}.{setting}: {value!r} is text. Write false, with no quotes.")
         yield Part(key, name, kind, entry.settings | swept, swept)

@@ -2,10 +2,11 @@
 
 import math
 import sqlite3
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ import polars as pl
 from joblib import cpu_count
 
 from goodbot.errors import GoodbotError, InputError
-from goodbot.experiments.sweep.ledger import Ledger
+from goodbot.experiments.sweep.ledger import Ledger, plug_in_sources, plug_ins
 from goodbot.experiments.sweep.plan import Plan, make_plan, read_plan
 from goodbot.experiments.sweep.report import summarise, tidy, write_report
 from goodbot.experiments.sweep.runs import Bench, importing_from
@@ -46,13 +47,16 @@ def run_experiment(
 ) -> Results:
     """Run an experiment file, or its contents, and write `results.csv` and plots into `out`.
 
-    Runs that `out` already holds are not made again, unless `resume` is false. `ray` is a cluster's address, or `local`.
+    Runs that `out` already holds are kept, unless `resume` is false. `ray` is a cluster's address, or `local`.
     """
-    plan, bench, compiled = _checked(experiment)
-    out, runs = Path(out), len(plan.conditions) * len(plan.seeds)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with importing_from(plan.folder), closing(Ledger(out / "runs.sqlite", plan)) as ledger:
+    plan = make_plan(experiment, Path.cwd()) if isinstance(experiment, Mapping) else read_plan(Path(experiment))
+    out, runs, bench = Path(out), len(plan.conditions) * len(plan.seeds), Bench(plan.folder)
+    with _borrowing_plug_ins(plan):
+        try:
+            compiled = [bench.check(condition) for condition in plan.conditions]
+        except InputError as error:
+            raise InputError(str(error) if isinstance(experiment, Mapping) else f"{experiment}: {error}") from error
+        with _writing_to(out), closing(Ledger(out / "runs.sqlite", plan)) as ledger:
             if not resume:
                 ledger.clear()
             missing = [ledger.missing(index) for index in range(len(plan.conditions))]
@@ -64,22 +68,32 @@ def run_experiment(
                     done += len(results)
                     on_progress(done, runs)
             table = tidy(plan, [ledger.episodes(index) for index in range(len(plan.conditions))])
-        write_report(plan, table, out)
-    except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise GoodbotError(f"Cannot write to {out}: {cause}. Choose another folder, or free space.") from error
+            write_report(plan, table, out)
     return Results(table, summarise(plan, table), runs, reused)
 
 
-def _checked(experiment: str | PathLike[str] | Mapping[str, Any]) -> tuple[Plan, Bench, list[bool]]:
-    """The plan, once every condition has been built, and which of them can be compiled."""
-    plan = make_plan(experiment, Path.cwd()) if isinstance(experiment, Mapping) else read_plan(Path(experiment))
+@contextmanager
+def _borrowing_plug_ins(plan: Plan) -> Iterator[None]:
+    """Forget the user's modules afterwards, so that a later call sees an edit, or another folder's of that name."""
+    before = set(sys.modules)
     try:
         with importing_from(plan.folder):
-            bench = Bench(plan.folder)
-            return plan, bench, [bench.check(condition) for condition in plan.conditions]
-    except InputError as error:
-        raise InputError(str(error) if isinstance(experiment, Mapping) else f"{experiment}: {error}") from error
+            yield
+    finally:
+        for path, name in plug_in_sources(plan).items():
+            beside = plan.folder / name.partition(".")[0]
+            if name not in before and (path.is_relative_to(beside) or path == beside.with_suffix(".py")):
+                del sys.modules[name]
+
+
+@contextmanager
+def _writing_to(out: Path) -> Iterator[None]:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        yield
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise GoodbotError(f"Cannot write to {out}: {cause}. Choose another folder, or free space.") from error
 
 
 def _run(
@@ -87,7 +101,8 @@ def _run(
 ) -> Generator[tuple[Batch, list[Any]], None, None]:
     cores = workers or cpu_count()
     batches = deque(_batches(plan, compiled, missing, cores))
-    if ray is None and workers is None and all(compiled):
+    # A notebook may hold an older version of a plug-in than its file does. Workers read the file.
+    if ray is None and workers is None and all(compiled) and not plug_ins(plan.conditions):
         deadline = time.monotonic() + _HEAD_START_S
         while batches and time.monotonic() < deadline:
             batch = batches.popleft()

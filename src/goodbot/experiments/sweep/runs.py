@@ -5,7 +5,7 @@ import re
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodbot.errors import GoodbotError, InputError, one_line
+from goodbot.experiments.sweep.ledger import plug_ins
 from goodbot.experiments.sweep.plan import KIND_KEYS, Condition, Part
 from goodbot.experiments.trials import can_compile, is_tabulated, run_trial
+from goodbot.learners.base import BaseLearner
 from goodbot.learners.registry import make_learner
 from goodbot.people.recipes import make_trainer
+from goodbot.people.targets import is_import_path
 from goodbot.protocols import Learner, Trainer
-from goodbot.records import Pace
+from goodbot.records import Gesture, Pace, Press, Step
 from goodbot.workflows.simulate import Simulation
 from goodbot.workflows.teach import Lesson
 from goodbot.worlds.briefing import briefing_for
 from goodbot.worlds.making import make_env
+
+_LONGEST_DELAY_S = 3600
 
 
 class Bench:
@@ -41,13 +46,17 @@ class Bench:
             return run_trial(env, pair[0], pair[1], condition.episodes, seed, pace).episodes
 
     def check(self, condition: Condition) -> bool:
-        """Build a condition, and try one step of it unless it can be compiled. Returns whether it can."""
+        """Build a condition, and try a step if any of it runs in Python. Returns whether it can be compiled."""
+        for part in condition.parts.values():
+            if any(str(value).startswith("__main__:") for value in (part.kind, *part.settings.values())):
+                raise InputError(f"{part.key}: workers cannot import __main__. Put it in a file, and name that.")
         with self._built(condition, 0) as (env, learner, trainer, pace):
-            if can_compile(env, learner, trainer, pace):
+            compiled = can_compile(env, learner, trainer, pace)
+            if compiled and not plug_ins([condition]):
                 return True
             with _blaming(" with ".join(part.key for part in condition.parts.values())):
                 Simulation(Lesson(env, learner, repeat=pace.repeat), trainer, pace.frames_per_s).run(steps=1)
-            return False
+            return compiled
 
     @contextmanager
     def _built(self, condition: Condition, seed: int) -> Iterator[tuple[Any, Any, Any, Pace]]:
@@ -80,13 +89,37 @@ class Bench:
                 env.observation_space, env.action_space, part.kind, policy, seed, **settings
             )
             _needs(learner, "act", "observe", "hear")
+            if policy is not None and isinstance(learner, BaseLearner):
+                learner.reseed(seed)  # A file brings its own random stream, which would make every run the same one.
             return learner
 
     def _trainer(self, part: Part, env: gym.Env[Any, Any], seed: int) -> Trainer:
         with _blaming(part):
             trainer = make_trainer(env, part.kind, seed, self._folder, **part.settings)
             _needs(trainer, "watch")
-            return trainer
+            return _CheckedTrainer(trainer) if is_import_path(part.kind) else trainer
+
+
+class _CheckedTrainer:
+    """A user's own trainer, whose slips would otherwise pass for a learner that fails."""
+
+    def __init__(self, trainer: Trainer) -> None:
+        self._trainer = trainer
+
+    def watch(self, number: int, step: Step, learner: Learner) -> Sequence[Gesture]:
+        answer: Any = self._trainer.watch(number, step, learner)
+        gestures = list(answer) if isinstance(answer, Iterable) else None
+        if gestures is None or not all(isinstance(gesture, Gesture) for gesture in gestures):
+            raise InputError(f"A trainer's watch gave {answer!r:.60}. Return a list of Press, or [] for none.")
+        shown_at_s = step.shown_at_s or 0.0
+        for gesture in gestures:
+            is_early = isinstance(gesture, Press) and gesture.step is None and gesture.at_s < shown_at_s
+            if is_early or gesture.at_s > shown_at_s + _LONGEST_DELAY_S:
+                raise InputError(
+                    f"A trainer answered the step shown at {shown_at_s:g} s with at_s = {gesture.at_s:g}. "
+                    "Use step.shown_at_s plus the reaction time."
+                )
+        return gestures
 
 
 def run_batch(folder: Path, condition: Condition, seeds: Sequence[int]) -> list[NDArray[Any]]:

@@ -18,6 +18,7 @@ _MOST_REWARDED, _MOST_SILENT = 160, 48
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
 SILENCE_AGAINST, BELIEVED = 0.5, 0.75
+_ASSENT = 0.7
 _RESCALE_GROWTH = 1.2
 _EVENTS, _NEXT_RESCALE, _BLAMES, _USUAL_SIZE, _USUAL_GAP, _SILENT_FROM = range(6)
 
@@ -103,9 +104,9 @@ class Listener:
             else SILENCE_AGAINST * silence * memory.attention[slots, 1]
         )
         if memory.features.local:
-            # Nobody praises what a trained policy did all along, so for its own action only the lack of blame counts.
+            # Few people praise what a trained policy did all along, so for its own action the lack of blame counts.
             own = memory.rows.match[slots, memory.rows.offset[slots].argmax(axis=1)] > 0.99
-            worth = np.where(own, self.person.unblamed() * memory.attention[slots, 0], worth)
+            worth = np.where(own, _ASSENT * self.person.unblamed() * memory.attention[slots, 0], worth)
         if press.step is None:
             ages_s = press.at_s - memory.shown_at_s[slots]
             worth = worth * self.person.answered(ages_s)

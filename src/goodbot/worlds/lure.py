@@ -36,7 +36,7 @@ class LureRooms(Board):
     guide = (
         "Click in the top left square to put the lure there. The agent comes along.",
         "Press Good for a step towards the lure and Bad for any other. Keep moving the lure, on all four sides.",
-        "When it follows, do the same in the bottom left square.",
+        "After about 40 presses, do the same in the bottom left square.",
         "Put the lure in the four rooms and lead the agent to the star, a cell or two ahead of it. Press nothing.",
         "At the star, press Great once. The lure is put away, and the agent finds the star alone.",
     )

@@ -11,8 +11,8 @@ from websockets.sync.client import connect
 from goodbot.api.course import Course
 from goodbot.api.teaching import teaching_activity
 from goodbot.errors import GoodbotError
-from goodbot.store.tables import read_tables
 from goodbot.store.log import Log
+from goodbot.store.tables import read_tables
 from goodbot.web.server import Site
 
 PRESS = {"type": "press", "id": "a", "value": 1, "at_s": 1, "on_screen": None, "exact": False, "reports": []}

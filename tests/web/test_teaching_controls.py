@@ -1,6 +1,5 @@
 """Each control of the teaching page does what it says."""
 
-
 import numpy as np
 import pytest
 

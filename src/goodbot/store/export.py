@@ -62,7 +62,7 @@ def _meanings() -> dict[str, dict[str, str]]:
 
 def _dictionary(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
     meanings = _meanings()
-    rows = []
+    rows: list[tuple[str | None, ...]] = []
     for name, table in tables.items():
         known = meanings["everywhere"] | meanings[name.removeprefix("undone_")]
         rows.append((name, None, None, meanings["tables"][name]))

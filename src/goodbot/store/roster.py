@@ -41,7 +41,7 @@ class Roster:
         """`plan` is recorded. Its "design" must be the one that any participants so far have had."""
         self._writer, read = log.writer, log.reader.execute
         self.participants = {
-            row[0]: Participant(*row[:4], *map(json.loads, row[4:6]))  # type: ignore[call-arg]
+            row[0]: Participant(*row[:4], *map(json.loads, row[4:6]))
             for row in read("SELECT * FROM participants ORDER BY consented_at")
         }
         self._tickets = {each.ticket_sha256: each for each in self.participants.values()}

@@ -178,3 +178,14 @@ def test_vector_environments(vector):
 def test_a_shield_that_does_not_fit_is_refused(shield, cause):
     with pytest.raises(InputError, match=cause):
         started(shield)
+
+
+def test_assigning_a_limit_changes_what_is_enforced_and_saved():
+    env = started(CAP)
+    env.shields[0].limit = 0.25
+    assert env.step([1, 0])[4]["executed_action"][0] == env.get_limit() == env.shields[0].to_data()["high"] == 0.25
+
+
+def test_a_whole_vector_environment_is_refused():
+    with pytest.raises(InputError, match="each one"):
+        goodbot.Shielded(gym.vector.SyncVectorEnv([Recorder]), CAP)

@@ -25,6 +25,18 @@ class DeclaredShield(Shield):
     kind: str
     fields: ShieldFields
 
+    @property
+    def limit(self) -> float | None:
+        """Read from the fields, so that it is always the number that is enforced and saved."""
+        return self._tuned()
+
+    @limit.setter
+    def limit(self, value: Any) -> None:
+        self.set_limit(value)
+
+    def _tuned(self) -> float | None:
+        return None
+
     def _declare(self, fields: ShieldFields) -> None:
         self.fields, self.name, self.fallback = fields, fields.name or self.kind, fields.fallback
 

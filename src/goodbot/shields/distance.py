@@ -37,7 +37,6 @@ class MinDistance(DeclaredShield):
     def __init__(self, **fields: Any) -> None:
         self._declare(MinDistanceFields.checked(fields))
         self.fallback = self.fallback or [0.0, 0.0]
-        self.limit = self.fields.distance
 
     def bind(self, env: gym.Env[Any, Any]) -> None:
         space = env.action_space
@@ -53,7 +52,9 @@ class MinDistance(DeclaredShield):
 
     def set_limit(self, value: float) -> None:
         self.fields = MinDistanceFields.checked({**self.fields.model_dump(), "distance": value})
-        self.limit = value
+
+    def _tuned(self) -> float:
+        return self.fields.distance
 
     def check(self, obs: Any, action: Any) -> Objection | None:
         move = complex(*action.tolist()) * self._stride_m

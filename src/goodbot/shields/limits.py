@@ -69,8 +69,6 @@ class ActionLimit(DeclaredShield):
         self._tunes = self.fields.tunes or (
             "when" if when else "both" if symmetric else "low" if high is None else "high"
         )
-        threshold = None if when is None else when.above if when.below is None else when.below
-        self.limit = {"when": threshold, "low": low}.get(self._tunes, high)
 
     def bind(self, env: gym.Env[Any, Any]) -> None:
         if not isinstance(env.action_space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete):
@@ -94,7 +92,11 @@ class ActionLimit(DeclaredShield):
         else:
             data |= {"low": -value, "high": value} if self._tunes == "both" else {self._tunes: value}
         self._adopt(ActionLimitFields.checked(data))
-        self.limit = value
+
+    def _tuned(self) -> float | None:
+        when = self.fields.when
+        threshold = None if when is None else when.above if when.below is None else when.below
+        return {"when": threshold, "low": self.fields.low}.get(self._tunes, self.fields.high)
 
     def check(self, obs: Any, action: Any) -> Objection | None:
         if self.fields.when and not self._applies(obs, self.fields.when):

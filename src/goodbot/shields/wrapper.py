@@ -39,6 +39,8 @@ class Shielded(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs)
     """
 
     def __init__(self, env: gym.Env[Any, Any], shields: Shields, fallback: Any = None) -> None:
+        if not isinstance(env, gym.Env):
+            raise InputError(f"Shielded wraps one environment, not a {type(env).__name__}. Wrap each one separately.")
         given = as_shields(shields)
         recorded = [shield.to_data() or shield for shield in given]
         gym.utils.RecordConstructorArgs.__init__(self, shields=recorded, fallback=fallback)

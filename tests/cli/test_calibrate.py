@@ -78,3 +78,10 @@ def test_bad_input_is_one_line(run, arguments, cause):
     code, out, err = run("calibrate", *arguments)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_values_in_other_units_than_the_worlds_give_no_shield(run, tmp_path):
+    (tmp_path / "ratings.csv").write_text("metres,rating\n" + "60%,7\n80%,4\n100%,1\n" * 5)
+    code, _, err = run("calibrate", "lander", *FILE, "--out", "shield.json")
+    assert (code, (tmp_path / "shield.json").exists()) == (2, False)
+    assert "around 80" in err

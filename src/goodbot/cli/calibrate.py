@@ -129,7 +129,9 @@ def _from_file(
     """The limit to export, if there is a shield, and the file's calibration."""
     low, high, safer = ((ranges[name] or [None])[0] for name in ("low", "high", "safer"))
     if world and not shields:
-        safer = safer or _limits(world, None, {})[0].safer
+        own = _limits(world, None, {})[0]
+        own.check_units(found.values)
+        safer = safer or own.safer
     elif out and not shields:
         raise InputError("--out needs the shield whose limit was rated. Give it with --shield FILE, or name its WORLD.")
     if safer is None:

@@ -149,3 +149,31 @@ def test_every_row_is_accounted_for(read):
         "Took the column 'Participant ID' as the rater.",
         "Skipped 1 blank rating, in row 3.",
     ]
+
+
+def test_answers_that_equal_a_header_of_numbers_are_kept(read):
+    found = read("1,2\n1,3\n1,2\n", columns=(None, None), clips={"1": 1, "2": 2})
+    assert pairs(found) == [(1, 1), (2, 3), (1, 1), (2, 2)]
+
+
+def test_a_row_of_averages_is_not_taken_for_a_rater(read):
+    wide = {"columns": (None, None), "clips": {"near": 1, "far": 2}}
+    answers = "who,near,far\n" + "Max,1,4\nana,2,5\n" * 3
+    with pytest.raises(InputError, match="Row 9 looks like a summary, 'Average'"):
+        read(answers + "\nAverage,1.5,4.5\n", **wide)
+    assert read(answers + ",1.5,4.5\n", **wide).notes == [
+        "Used ratings that are not whole, in row 8. Delete any averages."
+    ]
+    assert len(read("speed,distance,rating\nslow,1,3\naverage,1,2\naverage,2,4\n").values) == 3
+
+
+@pytest.mark.parametrize(("column", "mark"), [("Status", "Survey Preview"), ("DistributionChannel", "preview")])
+def test_qualtrics_previews_are_left_out_and_reported(read, column, mark):
+    text = f"{column},distance,rating\n{mark},2,1\nreal,1,3\n"
+    assert (pairs(read(text)), read(text).notes) == ([(1, 3)], ["Left out previews, tests and spam, in row 2."])
+    assert pairs(read(text, only={column: mark})) == [(2, 1)]
+
+
+@pytest.mark.parametrize(("scale", "doubted"), [((1, 5), False), ((5, 1), False), ((1, 7), True), ((0, 5), True)])
+def test_a_scale_that_the_ratings_do_not_fill_is_questioned(read, scale, doubted):
+    assert any("--scale" in note for note in read(CLEAN * 6, scale=scale).notes) == doubted

@@ -1,8 +1,9 @@
 """What is calibrated: a shield, and the range in which its limit is sought."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 from goodbot.errors import InputError
@@ -44,6 +45,15 @@ class Limit:
         shield = deepcopy(shields[0])
         shield.set_limit(value)
         return shield
+
+    def check_units(self, values: Iterable[float]) -> None:
+        """Refuse values far outside the range. A cap of 85, meant as a percentage, would never limit anything."""
+        usual, reach = median(values), 2 * (self.high - self.low)
+        if not self.low - reach <= usual <= self.high + reach:
+            raise InputError(
+                f"The values rated are around {usual:g}, but the limit {self.name!r} runs from {self.words(self.low)} "
+                f"to {self.words(self.high)}. Convert them to its units, or give a shield of your own with --shield."
+            )
 
     def deployed(self, calibration: Calibration) -> Shield:
         """The shield at the calibration's safe value. Raises `InputError` if the ratings do not support one."""

@@ -14,7 +14,13 @@ from goodbot.shields.calibration import Calibration
 from goodbot.workflows.calibrate.surveys import cells
 from goodbot.workflows.calibrate.surveys.table import Table, plain, read_table
 
-RATER_COLUMN = re.compile(r"(rater|participant|respondent|subject)[ _]?(id)?|response ?id|prolific_pid")
+RATER_COLUMN = re.compile(r"(rater|participant|respondent|subject|worker)[ _]?(id)?|response ?id|prolific_pid")
+SUMMARY = re.compile(r"(mean|average|avg|median|mode|total|sum|count|sd|std|stdev|standard deviation)\b.{0,12}")
+TRIAL_RUNS = {
+    **dict.fromkeys(("Status", "Response Type"), ("survey preview", "survey test", "spam")),
+    **dict.fromkeys(("DistributionChannel", "Distribution Channel"), ("preview", "test")),
+}
+"""The columns and cells by which Qualtrics marks responses that no participant gave."""
 
 
 class Ratings(NamedTuple):
@@ -90,6 +96,7 @@ def read_ratings(
             raise InputError(f"Row {number} has a rating but no {value_column!r}. Fill it in, or delete the row.")
         if not rated.any():
             raise InputError("There is no rating under the header. Check the file and the columns' names.")
+        _refuse_summaries(table, np.flatnonzero(rated.any(axis=1)))
         raters = _raters(table, rater_column, bool(clips), notes)
     except OSError as error:
         raise InputError(f"Cannot read the ratings in {path}: {error.strerror}.") from None
@@ -100,6 +107,11 @@ def read_ratings(
     places = np.nonzero(rated)[0]
     if (strays := places[_strays(values[rated])]).size and not clips:
         notes.append(f"Used values far from the rest, in {_rows(table, strays)}. Check them for slips.")
+    if 0 < (between := places[ratings[rated] % 1 != 0]).size < len(places) / 5 and not labels:
+        notes.append(f"Used ratings that are not whole, in {_rows(table, np.unique(between))}. Delete any averages.")
+    if len(places) >= 30 and np.ptp(ratings[rated]) <= 0.9 * np.ptp(scale):
+        middle = f"{sum(scale) / 2:g}"
+        notes.append(f"The ratings leave an end of the scale unused. Check --scale, which makes {middle} mean fine.")
     names = [raters[row] for row in places]
     return Ratings(values[rated], ratings[rated], names, (min(scale), max(scale)), notes)
 
@@ -111,13 +123,28 @@ def _chosen(table: Table, only: Mapping[str, str]) -> tuple[Table, list[str]]:
         if not kept:
             raise InputError(f"No row has {wanted!r} under {name!r}. Check --only.")
         notes.append(f"Left out {_counted(len(table.rows) - len(kept), 'row')} whose {name!r} is not {wanted!r}.")
-        table = table._replace(rows=[table.rows[at] for at in kept], numbers=[table.numbers[at] for at in kept])
+        table = table.keeping(kept)
+    for name, marks in TRIAL_RUNS.items():
+        trials = np.array([plain(cell) in marks for cell in table.column(name)] if name in table.header else [])
+        if trials.any() and not trials.all():
+            notes.append(f"Left out previews, tests and spam, in {_rows(table, np.flatnonzero(trials))}.")
+            table = table.keeping(np.flatnonzero(~trials).tolist())
     # goodbot's own export holds every calibration in a folder.
     if {"shield", "trial"} <= set(table.header):
         for name in ("shield", "simulated"):
             if name in table.header and len(kinds := sorted(set(table.column(name)))) > 1:
                 raise InputError(f"The rows differ in {name!r}. Choose with, for example, --only '{name}={kinds[0]}'.")
     return table, notes
+
+
+def _refuse_summaries(table: Table, places: NDArray[np.intp]) -> None:
+    """A spreadsheet often ends in a row of averages, which would count as one more rater."""
+    for at in places[-10:]:
+        column, label = next((column, cell) for column, cell in enumerate(table.rows[at]) if cell.strip())
+        if SUMMARY.fullmatch(plain(label)) and sum(label in row[column : column + 1] for row in table.rows) == 1:
+            raise InputError(
+                f"Row {table.numbers[at]} looks like a summary, {label!r}. Delete it and any like it, or rename it."
+            )
 
 
 def _numbers(table: Table, names: list[str], read: Callable[[list[str]], dict[str, float]]) -> NDArray[np.float64]:

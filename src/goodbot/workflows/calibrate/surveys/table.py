@@ -34,6 +34,10 @@ class Table(NamedTuple):
             raise InputError(f"{len(found)} columns are called {name!r}. Rename all but one.")
         return [row[found[0]] if found[0] < len(row) else "" for row in self.rows]
 
+    def keeping(self, places: Sequence[int]) -> "Table":
+        """The table with only the rows at these positions."""
+        return self._replace(rows=[self.rows[at] for at in places], numbers=[self.numbers[at] for at in places])
+
 
 def plain(text: str) -> str:
     """Text without differences of case, spacing or typography."""
@@ -110,6 +114,8 @@ def _table(records: list[Row], wanted: set[str], delimiter: str | None) -> Table
     for index, row in enumerate(below):
         if any(cell.startswith('{"ImportId"') for cell in row):
             start = top + index + 2
+    # Joined files repeat their header. One of numbers alone could just as well be someone's answers.
+    repeat = header if any(map(str.isalpha, "".join(header))) else None
     table = Table(header, [], [], delimiter)
     for number, row in enumerate(records[start:], start + 1):
         if len(row) > len(header) and "".join(row[len(header) :]).strip():
@@ -117,7 +123,7 @@ def _table(records: list[Row], wanted: set[str], delimiter: str | None) -> Table
                 f"Row {number} has {len(row)} cells, but the header has {len(header)}. "
                 f"Put quotes around any cell that holds {delimiter!r}."
             )
-        if row != header and "".join(row).strip():
+        if row != repeat and "".join(row).strip():
             table.rows.append(row)
             table.numbers.append(number)
     return table

@@ -42,6 +42,7 @@ def test_raters_answer_together_and_the_operator_downloads_the_shield(serve, ope
     operator = open_page(served.url)
     operator.click("#switch")
     expect(operator.locator("#obstacle")).to_contain_text("at least 10 ratings")
+    expect(operator.locator("dt").nth(2)).to_have_text("Shield")
     invitation = operator.input_value("#invitation")
 
     phone = open_page(invitation, viewport={"width": 360, "height": 700}, color_scheme="dark")

@@ -43,7 +43,7 @@ function card(result) {
   const figures = [
     ["Fine on average at", estimate],
     ["95% interval", low === "–" ? low : `${low} to ${high}`],
-    [`Shield: ${Math.round(100 * result.safe_share)}% rate it fine or safer`, safe],
+    [safe === "–" ? "Shield" : `Shield: ${Math.round(100 * result.safe_share)}% rate it fine or safer`, safe],
     [`Ratings, from ${result.raters} ${result.raters === 1 ? "rater" : "raters"}`, String(result.ratings)],
   ].map(([term, value]) => make("div", {}, make("dt", { className: "muted" }, term), make("dd", {}, value)));
   const canvas = make("canvas", { role: "img", ariaLabel: "The estimate and its interval after each rating" });

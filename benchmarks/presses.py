@@ -97,6 +97,7 @@ def main():
     options, tuned, targets = parser.parse_args(), read_tuned(), Targets()
     runs, seeds = Runs(options.cache), options.seeds
     if options.quick:
+        print("These are two of Heed's better tasks: a check against regressions, not the headline figure.")
         tuned = {task: tuned[task] for task in ("four rooms", "CartPole")}
         seeds, options.deep_seeds, options.fitted_seeds = 4, 0, 0
 

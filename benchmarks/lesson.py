@@ -41,7 +41,8 @@ def main():
         seconds_to_first_frame(folder)
         warm_s = statistics.median(seconds_to_first_frame(folder) for _ in range(runs))
         targets.at_most("warm start to the first frame, median", warm_s, 2, "s")
-        with Server("teach", "MountainCar-v0", "--data", folder, "--env-arg", "max_episode_steps=100000") as server:
+        endless = ["--env-arg", "max_episode_steps=100000", "--env-arg", "goal_velocity=1"]  # So it never rests.
+        with Server("teach", "MountainCar-v0", "--data", folder, *endless) as server:
             watch = asyncio.run(teach(server, 10 if quick else 90))
     targets.at_least("frames a second", watch.frames_per_s[0], 29)
     targets.at_most("one MountainCar lesson", watch.server_cpu, 10, "% of a core")

@@ -14,8 +14,8 @@ import numpy as np
 from scripted_page import GOODBOT, Page, Server, Watch, consent, first_frame
 from targets import Targets, arguments
 
-# A lesson rests for a moment at each episode's end. Long episodes keep the load at its full rate.
-CAR = 'world = "MountainCar-v0"\nenv_args.max_episode_steps = 100000'
+# A lesson rests for a moment at each episode's end. An episode that cannot end keeps the load at its full rate.
+CAR = 'world = "MountainCar-v0"\nenv_args = { max_episode_steps = 100000, goal_velocity = 1 }'
 ROOMS = 'world = "goodbot/FourRooms-v0"\nfps = 2'
 
 

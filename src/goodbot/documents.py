@@ -79,10 +79,11 @@ def read_document(path: str | PathLike[str], parse: Callable[[str], Parsed], max
 
 def read_toml(path: str | PathLike[str], build: Callable[[dict[str, Any]], Parsed]) -> Parsed:
     """What `build`, such as a `Fields.checked`, makes of a TOML file."""
-    return read_document(path, lambda text: build(_parse_toml(text)))
+    return read_document(path, lambda text: build(parse_toml(text)))
 
 
-def _parse_toml(text: str) -> dict[str, Any]:
+def parse_toml(text: str) -> dict[str, Any]:
+    """`tomllib.loads`, with a remedy for the usual slips."""
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

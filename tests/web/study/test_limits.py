@@ -1,6 +1,7 @@
 """What a participant may reach and send, and how many may come."""
 
 import time
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -58,9 +59,10 @@ def test_a_participant_reaches_only_their_own_stage_and_its_controls(study, pupi
 
 def test_too_many_presses_are_put_off_and_none_is_lost_or_doubled(study, pupil, table):
     person = pupil(study().url).teach("first")
-    ids = [f"burst-{number}" for number in range(230)]
-    for press_id in ids:
-        person.press(press_id)
+    ids = [f"burst-{number}" for number in range(300)]
+    with suppress(ConnectionClosed):
+        for press_id in ids:
+            person.press(press_id)
     assert "Too many messages" in person.until("refused")["reason"]
     time.sleep(1)
     person.until("hello")

@@ -1,14 +1,13 @@
 """Kitchen files: goodbot's own, in TOML, and gym-cooking's levels."""
 
 import re
-import tomllib
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from goodbot.documents import Fields, read_document
+from goodbot.documents import Fields, parse_toml, read_document
 from goodbot.errors import InputError
 from goodbot.worlds.kitchen.layout import BOARD, HATCH, OVEN, Design, Ingredients, Layout
 
@@ -66,7 +65,7 @@ def load_design(source: str | PathLike[str]) -> Design:
 
 def parse_design(text: str, name: str) -> Design:
     """The kitchen in a file's text. Only TOML has an equals sign."""
-    file = _File.checked(tomllib.loads(text) if "=" in text else _read_level(text))
+    file = _File.checked(parse_toml(text) if "=" in text else _read_level(text))
     if taken := (file.items.keys() | file.floors.keys()) & {*_STATIONS, *_FLOOR, *_COUNTER, _ROBOT}:
         raise InputError(f"The symbol {min(taken)!r} already has a meaning on the map. Choose another.")
     if shared := file.items.keys() & file.floors.keys():

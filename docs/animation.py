@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from goodbot.people.planning import FiniteWorld
 
 REACTION_MS, FRAME_MS = 300, 130
-SIZE = {"width": 1000, "height": 700}
+SIZE = {"width": 1150, "height": 800}
 
 
 def teach(page, url):
@@ -60,5 +60,5 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
             shots = teach(browser.new_page(viewport=SIZE), server.stdout.readline().split()[-1])
         finally:
             server.terminate()
-first, *rest = (Image.open(io.BytesIO(shot)).convert("RGB") for shot in shots)
-first.save(Path(__file__).with_name("lesson.webp"), save_all=True, append_images=rest, duration=FRAME_MS, quality=60)
+first, *rest = (Image.open(io.BytesIO(shot)).convert("RGB").resize((805, 560)) for shot in shots)
+first.save(Path(__file__).with_name("lesson.webp"), save_all=True, append_images=rest, duration=FRAME_MS, quality=40)

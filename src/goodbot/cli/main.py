@@ -44,7 +44,8 @@ def home(
 
 def main() -> None:
     """Run a command. Whatever the user can put right is one line and exit code 2."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # A shell starts a background job with SIGINT ignored.
+        signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, output to a file has an encoding with no λ.
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.path.append("")  # As with `python -m`, a `module:Name` may be a file in the current folder.

@@ -126,7 +126,8 @@ def main():
         try:
             beside_mushroom(targets, rounds)
         except ModuleNotFoundError as error:
-            sys.exit(f"The comparison needs {error.name}. Run this, then pass --peer DIR: {INSTALL}")
+            targets.missed += 1
+            print(f"NOT RUN the comparison needs {error.name}. Run this, then pass --peer DIR: {INSTALL}")
     if options.only in (None, "size"):
         by_size(targets, rounds // 2)
     if options.only in (None, "reproduce"):

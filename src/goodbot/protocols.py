@@ -1,6 +1,6 @@
 """What the parts of goodbot expect of one another, and of a user's own learner, trainer or world."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from os import PathLike
 from typing import Any, Protocol, TypeAlias, runtime_checkable
@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from goodbot.errors import InputError
 from goodbot.records import Credit, Event, Gesture, Mask, Press, Step, TrainerEstimate
 
 Model: TypeAlias = Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]]
@@ -53,6 +54,16 @@ class Learner(Protocol):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file that `goodbot.load_learner` opens."""
+
+
+def as_function(policy: Any) -> Callable[[Any], Any]:
+    """A function of an observation as it is, or the deterministic choice of anything with `predict`."""
+    if hasattr(policy, "predict"):
+        return lambda obs: policy.predict(obs, deterministic=True)[0]
+    if not callable(policy):
+        raise InputError(f"A policy is a function or has `predict`, which a {type(policy).__name__} does not.")
+    function: Callable[[Any], Any] = policy
+    return function
 
 
 class Trainer(Protocol):

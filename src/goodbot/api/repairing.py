@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 
 from goodbot.errors import GoodbotError, InputError
+from goodbot.protocols import as_function
 from goodbot.shields.files import Shields, as_shields
 from goodbot.shields.rules import Rule, RuleShield
 from goodbot.store import DEFAULT_FOLDER
@@ -19,7 +20,6 @@ from goodbot.store.log import Lessons, Log
 from goodbot.tasks.describing import describe
 from goodbot.workflows.repair.case import Case
 from goodbot.workflows.repair.proving import Proving
-from goodbot.workflows.repair.runs import as_act
 from goodbot.workflows.repair.session import Answer, Person, Repair
 from goodbot.workflows.repair.trying import Trying
 from goodbot.worlds.kitchen.env import Kitchen
@@ -95,7 +95,7 @@ class Job:
         self._policy = self._open_policy()
         self.case: Case
         if self.task.model is not None:
-            self.case = Proving(self.env, self.task, self.task.model, as_act(self._policy))
+            self.case = Proving(self.env, self.task, self.task.model, as_function(self._policy))
         else:
             from goodbot.api.retraining import retrainer
 

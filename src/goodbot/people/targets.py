@@ -11,6 +11,7 @@ import numpy as np
 from goodbot.errors import InputError
 from goodbot.learners.registry import load_policy
 from goodbot.people.planning import FiniteWorld
+from goodbot.protocols import as_function
 
 Target = Callable[[Any], Any]
 """Gives the right action for an observation, a `set` of equally right ones, or `None` for no opinion."""
@@ -23,14 +24,7 @@ def is_import_path(text: Any) -> bool:
 
 def as_target(target: Any) -> Target:
     """A target from a function, anything with Stable-Baselines3's `predict`, or the path of a saved policy."""
-    if isinstance(target, str | PathLike):
-        target = load_policy(target)
-    if hasattr(target, "predict"):
-        return lambda obs: target.predict(obs, deterministic=True)[0]
-    if not callable(target):
-        raise InputError(f"A target is a function, a policy or a policy's path, not a {type(target).__name__}.")
-    function: Target = target
-    return function
+    return as_function(load_policy(target) if isinstance(target, str | PathLike) else target)
 
 
 def world_target(env: gym.Env[Any, Any]) -> Target:

@@ -8,12 +8,13 @@ import numpy as np
 from gymnasium.wrappers import TimeLimit
 
 from goodbot.learners.registry import make_learner
+from goodbot.protocols import as_function
 from goodbot.records import Step
 from goodbot.shields.rules import Forbid, RuleShield
 from goodbot.shields.rules.checker import known_actions
 from goodbot.shields.wrapper import Shielded
 from goodbot.workflows.repair.proving import Proving
-from goodbot.workflows.repair.runs import as_act, play
+from goodbot.workflows.repair.runs import play
 from goodbot.workflows.repair.session import Repair
 from goodbot.worlds.kitchen.env import Kitchen
 
@@ -65,7 +66,7 @@ def recover(kitchen: str, run: int, episodes: int) -> list[Episode]:
         results[condition] = list(cook.retrain(Kitchen(kitchen), shield, episodes, trouble.name, penalty))
 
     session.confirm(session.read(FEEDBACK[kitchen][SHIELD]))
-    env, act = Shielded(Kitchen(kitchen), session.shield), as_act(session.now.policy)
+    env, act = Shielded(Kitchen(kitchen), session.shield), as_function(session.now.policy)
     runs = (play(env, session.case.task, act, seed) for seed in range(run * episodes, (run + 1) * episodes))
     ours = [(each.total_reward, each.info["is_success"], each.moves[-1].trouble == trouble) for each in runs]
     return [

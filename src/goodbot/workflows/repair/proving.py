@@ -9,6 +9,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from goodbot.protocols import as_function
 from goodbot.shields.rules import Rule, RuleShield, advice
 from goodbot.shields.rules.checker import Check, Fault, check_rules
 from goodbot.shields.rules.reading.referents import Situation
@@ -16,7 +17,7 @@ from goodbot.shields.wrapper import Shielded
 from goodbot.tasks.search import Table
 from goodbot.tasks.task import Model, Task
 from goodbot.workflows.repair.case import Assessment
-from goodbot.workflows.repair.runs import Act, Run, as_act, play
+from goodbot.workflows.repair.runs import Act, Run, play
 from goodbot.workflows.repair.story import Failure, tell, what_happened
 
 SEARCH_RUNS = 300
@@ -102,7 +103,7 @@ class Proving:
         return advice.find_repairs(self.task, now.rules, faults, now.failure.run.moves[-1].proposed)
 
     def demonstrate(self, now: Assessment) -> Run:
-        return play(Shielded(self.env, RuleShield(now.rules)), self.task, as_act(now.policy), 0)
+        return play(Shielded(self.env, RuleShield(now.rules)), self.task, as_function(now.policy), 0)
 
     @cached_property
     def _layouts(self) -> list[Task]:
@@ -147,7 +148,11 @@ class Proving:
 
     def _tested(self, passed: Assessment, faults: list[Fault], check: Check) -> Assessment:
         """The model is cut short or not quite true, so the real environment has the last word."""
-        env, act, rng = Shielded(self.env, RuleShield(passed.rules)), as_act(passed.policy), np.random.default_rng(0)
+        env, act, rng = (
+            Shielded(self.env, RuleShield(passed.rules)),
+            as_function(passed.policy),
+            np.random.default_rng(0),
+        )
 
         def straying(obs: Any) -> Any:
             return act(obs) if rng.random() > 0.1 else rng.integers(len(self.task.vocabulary.actions))

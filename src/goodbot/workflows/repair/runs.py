@@ -73,15 +73,5 @@ def replay(env: gym.Env[Any, Any], run: Run) -> Iterator[int]:
             yield number
 
 
-def as_act(policy: Any) -> Act:
-    """A function as it is, or the deterministic choice of anything with Stable-Baselines3's `predict`."""
-    if hasattr(policy, "predict"):
-        return lambda obs: policy.predict(obs, deterministic=True)[0]
-    if not callable(policy):
-        raise InputError(f"A policy is a function or has `predict`, which a {type(policy).__name__} does not.")
-    act: Act = policy
-    return act
-
-
 def _first_action(env: gym.Env[Any, Any]) -> int:
     return int(getattr(env.action_space, "start", 0))

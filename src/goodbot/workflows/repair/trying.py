@@ -7,13 +7,14 @@ from typing import Any
 import gymnasium as gym
 
 from goodbot.errors import InputError
+from goodbot.protocols import as_function
 from goodbot.shields.rules import Rule, RuleShield
 from goodbot.shields.rules.checker import Fault
 from goodbot.shields.rules.reading.referents import Situation
 from goodbot.shields.wrapper import Shielded
 from goodbot.tasks.task import Task
 from goodbot.workflows.repair.case import Assessment
-from goodbot.workflows.repair.runs import Run, as_act, play
+from goodbot.workflows.repair.runs import Run, play
 from goodbot.workflows.repair.story import Failure, tell
 
 RUNS = 50
@@ -66,11 +67,11 @@ class Trying:
         return []
 
     def demonstrate(self, now: Assessment) -> Run:
-        return play(Shielded(self.env, RuleShield(now.rules)), self.task, as_act(now.policy), 0)
+        return play(Shielded(self.env, RuleShield(now.rules)), self.task, as_function(now.policy), 0)
 
     def _try(self, policy: Any, rules: tuple[Rule, ...]) -> list[Run]:
         env = Shielded(self.env, RuleShield(rules)) if rules else self.env
-        return [play(env, self.task, as_act(policy), seed) for seed in range(RUNS)]
+        return [play(env, self.task, as_function(policy), seed) for seed in range(RUNS)]
 
     def _succeeded(self, run: Run) -> bool:
         if run.ending == "stopped":

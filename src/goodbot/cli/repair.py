@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Json, NoBrowser, Port, assignments
+from goodbot.cli.options import DEFAULT_DATA, Json, NoBrowser, Port, assignments, working
 from goodbot.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,15 +50,13 @@ def command(
     no_browser: NoBrowser = False,
 ) -> None:
     """Repair a failing policy by saying what it should do instead."""
-    from rich.console import Console
-
     from goodbot.api.repairing import Job, say_all, serve_repair
     from goodbot.shields.files import save_shield
     from goodbot.store.log import Log
 
     on_page = not (say or as_json or list_rules or remove)
     with ExitStack() as stack:
-        with Console(stderr=True).status("Checking"):
+        with working("Checking"):
             job = Job(world, policy, shield, assignments(env_arg, "--env-arg"), min_return, retrain_steps)
             stack.enter_context(closing(job))
             log = stack.enter_context(Log(data or DEFAULT_DATA)) if on_page or data else None

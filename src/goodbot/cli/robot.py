@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data, Json, NoBrowser, Port, Seed
+from goodbot.cli.options import DEFAULT_DATA, Data, Json, NoBrowser, Port, Seed, working
 from goodbot.cli.teach import Method, Minutes, New, Policy, Shield, Simulated, run_course
 from goodbot.errors import InputError
 
@@ -56,13 +56,11 @@ def check(file: RobotFile, as_json: Json = False) -> None:
     """Report what a real robot can be seen and heard to do. Nothing moves. Exits 1 if it is not ready."""
     import json
 
-    from rich.console import Console
-
     from goodbot.worlds.robot.check import check_robot
     from goodbot.worlds.robot.settings import load_settings
 
     settings = load_settings(file)
-    with Console(stderr=True).status("Listening to the robot"):
+    with working("Listening to the robot"):
         findings = check_robot(settings)
     ready = all(finding.ok is not False for finding in findings)
     if as_json:

@@ -6,17 +6,17 @@ Each policy that the checker passes is also run in the real environment, inside 
 import json
 import random
 from collections import Counter
+from functools import partial
 
 from repair_reference import MOVES, Reference
 from targets import Targets, arguments
 
 from goodbot import Shielded
-from goodbot.protocols import as_function
 from goodbot.shields.rules import Alternative, Condition, Forbid, Refine, RuleShield
 from goodbot.shields.rules.advice import find_repairs
 from goodbot.shields.rules.checker import Fault, check_rules
 from goodbot.shields.rules.rule import find_conflict
-from goodbot.workflows.repair.proving import Plan
+from goodbot.workflows.repair.proving import planned_action
 from goodbot.workflows.repair.runs import play
 from goodbot.worlds.kitchen.env import Kitchen
 from goodbot.worlds.kitchen.files import parse_design
@@ -94,7 +94,9 @@ def compare(seed):
             restored = Reference(stocked.design, names, rules).verdict(trouble.name, known)
             agrees = (expected[0], restored[0]) in (("unfinished", "passes"), ("cut off", "passes"))
         elif check.verdict == "passes":
-            run = play(Shielded(env, RuleShield(rules)), task, as_function(Plan(task.model, check.policy, 1)), 0)
+            run = play(
+                Shielded(env, RuleShield(rules)), task, partial(planned_action, task.model.index, check.policy), 0
+            )
             agrees &= run.info.get("is_success", False) and len(run.moves) == check.steps
         yield expected[0], None if agrees else f"seed {seed}: {check.verdict} against {expected} for {rules}"
 

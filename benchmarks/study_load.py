@@ -16,7 +16,7 @@ from targets import Targets, arguments
 
 # A lesson rests for a moment at each episode's end. An episode that cannot end keeps the load at its full rate.
 CAR = 'world = "MountainCar-v0"\nenv_args = { max_episode_steps = 100000, goal_velocity = 1 }'
-ROOMS = 'world = "goodbot/FourRooms-v0"\nfps = 2'
+ROOMS = 'world = "goodbot/FourRooms-v0"\nframes_per_s = 2'
 
 
 def serve(folder, world, port=0):

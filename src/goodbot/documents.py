@@ -1,8 +1,12 @@
-"""Files that people write: reading them, and naming the key that is wrong."""
+"""Files that people write or keep: reading them, naming the key that is wrong, and saving them whole."""
 
+import codecs
 import difflib
+import io
+import os
 import re
 import tomllib
+import uuid
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -10,7 +14,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from goodbot.errors import InputError
+from goodbot.errors import GoodbotError, InputError
 
 MAX_BYTES = 1_000_000
 
@@ -64,11 +68,16 @@ class Fields(BaseModel):
 
 
 def read_document(path: str | PathLike[str], parse: Callable[[str], Parsed], max_bytes: int = MAX_BYTES) -> Parsed:
-    """Parse a UTF-8 file's text. Every failure, `parse`'s `InputError` included, is one line that names the file."""
+    """Parse a file's text. Every failure, `parse`'s `InputError` included, is one line that names the file.
+
+    It is UTF-8, or UTF-16 with a byte order mark, which is what `>` writes in Windows PowerShell.
+    """
     try:
         if Path(path).stat().st_size > max_bytes:
             raise InputError(f"The file is over {max_bytes // 1000:,} kB. Check that it is the right one.")
-        return parse(Path(path).read_text(encoding="utf-8-sig"))
+        data = Path(path).read_bytes()
+        encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        return parse(io.TextIOWrapper(io.BytesIO(data), encoding).read())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except InputError as error:
@@ -91,3 +100,21 @@ def parse_toml(text: str) -> dict[str, Any]:
         line = text.split("\n")[int(number[1]) - 1] if number else ""
         remedy = next((remedy for slip, remedy in _TOML_SLIPS.items() if re.search(slip, line)), "Correct it there")
         raise InputError(f"it is not valid TOML: {error}. {remedy}.") from None
+
+
+def write_file(path: str | PathLike[str], contents: bytes) -> None:
+    """Write a file whole or not at all, so that a crash or a full disk leaves an earlier one intact."""
+    target = Path(path)
+    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(contents)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise GoodbotError(f"Cannot write {path}: {error.strerror}. Choose another place, or free space.") from error

@@ -6,10 +6,13 @@ from os import PathLike
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
+from gymnasium import Space
+from gymnasium.vector.utils import batch_space, iterate
 from numpy.typing import NDArray
 
 from goodbot.errors import InputError
 from goodbot.records import Credit, Event, Gesture, Mask, Press, Step, TrainerEstimate
+from goodbot.spaces import leaves, part_at
 
 Model: TypeAlias = Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]]
 """A finite world's `P[state][action]`: a list of (probability, next state, reward, terminated)."""
@@ -58,12 +61,33 @@ class Learner(Protocol):
 
 def as_function(policy: Any) -> Callable[[Any], Any]:
     """A function of an observation as it is, or the deterministic choice of anything with `predict`."""
+    if isinstance(policy, FunctionPolicy):
+        return policy.function
     if hasattr(policy, "predict"):
         return lambda obs: policy.predict(obs, deterministic=True)[0]
     if not callable(policy):
-        raise InputError(f"A policy is a function or has `predict`, which a {type(policy).__name__} does not.")
+        raise InputError(f"A policy is a file, a function or has `predict`, which a {type(policy).__name__} does not.")
     function: Callable[[Any], Any] = policy
     return function
+
+
+class FunctionPolicy:
+    """A function of one observation, with Stable-Baselines3's `predict`."""
+
+    def __init__(self, function: Callable[[Any], Any], observation_space: Space[Any]) -> None:
+        self.function, self._space = function, observation_space
+
+    @classmethod
+    def of(cls, policy: Any, observation_space: Space[Any]) -> Any:
+        """Anything with `predict` as it is, or else a function wrapped."""
+        return policy if hasattr(policy, "predict") else cls(as_function(policy), observation_space)
+
+    def predict(self, observation: Any, state: Any = None, *_: Any, **__: Any) -> tuple[Any, None]:
+        """The action for one observation, or an array of those for a batch."""
+        path, leaf = next(leaves(self._space))
+        if np.ndim(part_at(observation, path)) <= len(leaf.shape or ()):
+            return self.function(observation), None
+        return np.array([self.function(each) for each in iterate(batch_space(self._space), observation)]), None
 
 
 class Trainer(Protocol):

@@ -24,7 +24,7 @@ def test_the_crowds_shield_is_safer_than_the_estimate_and_its_policy_arrives():
     env = goodbot.Shielded(gym.make("goodbot/Crowd-v0"), shield)
     obs, over = env.reset(seed=0)[0], False
     while not over:
-        obs, _, terminated, truncated, info = env.step(shield.policy(obs))
+        obs, _, terminated, truncated, info = env.step(shield.policy.predict(obs)[0])
         over = terminated or truncated
     assert info["is_success"]
 
@@ -68,7 +68,7 @@ def test_a_trained_policy_is_kept_and_can_be_given_again(tmp_path):
     trained = goodbot.calibrate(gym.make("Pendulum-v1"), train_steps=1, data=tmp_path, **options)
     again = goodbot.calibrate("Pendulum-v1", policy=tmp_path / "policy-1.safetensors", **options)
     obs = np.float32([1, 0, 3])
-    assert (again.limit, again.policy(obs)) == (trained.limit, trained.policy(obs))
+    assert (again.limit, again.policy.predict(obs)) == (trained.limit, trained.policy.predict(obs))
 
 
 def test_the_exported_policy_is_the_trained_one_and_retraining_waits_for_a_new_limit(tmp_path):

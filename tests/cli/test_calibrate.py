@@ -1,33 +1,19 @@
 import json
-import sys
 
 import numpy as np
 import pytest
 
 import goodbot
-from goodbot.cli.main import main
 from goodbot.people.raters import panel
 
 FILE = ["--ratings", "ratings.csv", "--value-column", "metres", "--rating-column", "rating", "--scale", "1-7"]
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """The command, in this process: its exit code, standard output and standard error."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr(sys, "path", sys.path[:])
+@pytest.fixture(autouse=True)
+def ratings(tmp_path):
     rater = panel(1.0, 0.6, 0)[0]
     rows = "".join(f"{value},{rater(value)}\n" for value in np.linspace(0.4, 2, 200))
     (tmp_path / "ratings.csv").write_text(f"metres,rating\n{rows}1.0,\n")
-
-    def run_(*arguments):
-        monkeypatch.setattr(sys, "argv", ["goodbot", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run_
 
 
 def test_a_file_becomes_a_shield(run, tmp_path):

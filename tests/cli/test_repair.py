@@ -8,13 +8,13 @@ LEVEL = "--t--\r\n/   p\r\n*   -\r\n-----\r\n\r\nSimpleTomato\r\n\r\n1 1\r\n"
 
 
 @pytest.fixture
-def report(goodbot_command):
-    def run(*arguments):
-        finished = goodbot_command("repair", *arguments, "--json")
+def report(run):
+    def report_(*arguments):
+        finished = run("repair", *arguments, "--json")
         assert finished.returncode == 0, finished.stderr
         return json.loads(finished.stdout)
 
-    return run
+    return report_
 
 
 @pytest.mark.parametrize(
@@ -43,10 +43,10 @@ def test_a_level_that_needs_or_allows_no_repair_says_so(report, tmp_path, level,
     assert ("not made a rule" in str(result["notes"])) == (status == "no_failure")
 
 
-def test_rules_are_logged_saved_listed_and_removed(goodbot_command, report, tmp_path):
-    goodbot_command("repair", "cake", "--say", "use almond flour and no salt", "--out", "cake.json", "--data", "log")
+def test_rules_are_logged_saved_listed_and_removed(run, report, tmp_path):
+    run("repair", "cake", "--say", "use almond flour and no salt", "--out", "cake.json", "--data", "log")
     assert read_tables(tmp_path / "log")["corrections"]["text"][0] == "use almond flour and no salt"
-    assert "Rule 2: Never use salt." in goodbot_command("repair", "cake", "--shield", "cake.json", "--list").stdout
+    assert "Rule 2: Never use salt." in run("repair", "cake", "--shield", "cake.json", "--list").stdout
     result = report("cake", "--shield", "cake.json", "--remove", "1")
     assert (result["rules"], result["success_rate"]) == (["Never use salt."], 0)
 
@@ -55,3 +55,12 @@ def test_bad_input_gets_one_line(goodbot_command):
     finished = goodbot_command("repair", "lost.toml", "--json")
     assert (finished.returncode, finished.stdout, finished.stderr.count("\n")) == (2, "", 1)
     assert "lost.toml" in finished.stderr
+
+
+def test_a_folder_named_after_the_environment_is_not_taken_for_a_kitchen(report, tmp_path):
+    (tmp_path / "CliffWalking-v1").mkdir()
+    assert report("CliffWalking-v1", "--say", "stay off the cliff")["success_rate"] == 1
+
+
+def test_a_file_that_cannot_be_written_is_refused_before_the_page_opens(run):
+    assert "folder that exists" in run("repair", "salad", "--out", "nowhere/rules.json", "--no-browser").stderr

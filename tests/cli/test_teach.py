@@ -68,7 +68,7 @@ def test_a_simulated_lesson_runs_to_the_end_and_exports(goodbot_command, tmp_pat
         ("teach MountainCar-v0 --env-arg colour", "KEY=VALUE"),
         ("teach MountainCar-v0 --method caoch", "Did you mean 'coach'?"),
         ("teach MountainCar-v0 --method bad_worlds:Bare --port 0", "also needs interrupt, probabilities"),
-        ("teach MountainCar-v0 --fps 0", "frames a second"),
+        ("teach MountainCar-v0 --frames-per-s 0", "frames a second"),
         ("teach MountainCar-v0 --port http", "--port"),
         ("teach MountainCar-v0 --method coach --data bad_worlds.py/inside", "Cannot write to"),
         ("export --data nowhere", "no goodbot.sqlite in nowhere"),

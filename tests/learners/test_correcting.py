@@ -110,3 +110,8 @@ def test_a_correction_saves_loads_and_is_evaluated(normalised, tmp_path):
         goodbot.load_learner(saved)
     with pytest.raises(InputError, match="hash"):
         goodbot.load_learner(saved, policy=Rule(lambda obs: 0))
+
+
+def test_a_plain_function_is_a_policy_too():
+    points = np.array([[0, 0, -0.1, 0], [0, 0, 0.1, 0]], dtype=np.float32)
+    assert actions_of(start_from("CartPole-v1", lambda obs: int(obs[2] > 0)), points).tolist() == [0, 1]

@@ -12,7 +12,7 @@ FOUR_ROOMS = ("teach", "goodbot/FourRooms-v0", "--method", "coach")
 
 
 def test_taps_within_a_step_in_a_pause_held_down_and_together(serve, classroom, table):
-    room = classroom(serve(*FOUR_ROOMS, "--fps", "0.01").url)
+    room = classroom(serve(*FOUR_ROOMS, "--frames-per-s", "0.01").url)
     keyboard = room.page.keyboard
     room.press("ArrowDown", "Space")
     room.until_step(0)
@@ -37,7 +37,7 @@ def test_taps_within_a_step_in_a_pause_held_down_and_together(serve, classroom, 
 
 
 def test_a_tap_on_an_episodes_last_frame_credits_its_last_step(serve, classroom, table):
-    room = classroom(serve(*FOUR_ROOMS, "--fps", "0.01", "--env-arg", "time_limit=1").url)
+    room = classroom(serve(*FOUR_ROOMS, "--frames-per-s", "0.01", "--env-arg", "time_limit=1").url)
     room.press("Space")
     room.until_step(0)
     room.page.wait_for_timeout(400)
@@ -50,7 +50,7 @@ def test_a_tap_on_an_episodes_last_frame_credits_its_last_step(serve, classroom,
 @pytest.mark.parametrize("lost", ["up", "down"], ids=["presses lost", "acknowledgements lost"])
 @pytest.mark.parametrize("reload", [False, True], ids=["reconnect", "reload"])
 def test_taps_on_a_failing_connection(serve, classroom, network, table, lost, reload):
-    link = network(serve(*FOUR_ROOMS, "--fps", "5").url)
+    link = network(serve(*FOUR_ROOMS, "--frames-per-s", "5").url)
     room = classroom(link.url)
     room.press("Space")
     room.until_step(2)
@@ -139,7 +139,7 @@ WATCH_THE_SCREEN = """() => {
 
 @pytest.mark.parametrize("delay_s", [0, 0.2])
 def test_network_delay_does_not_change_which_steps_are_credited(serve, classroom, network, delay_s):
-    room = classroom(network(serve(*FOUR_ROOMS, "--fps", "4").url, delay_s).url)
+    room = classroom(network(serve(*FOUR_ROOMS, "--frames-per-s", "4").url, delay_s).url)
     room.page.evaluate(WATCH_THE_SCREEN)
     room.press("Space")
     for step in (3, 5, 7):

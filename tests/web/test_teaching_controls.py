@@ -66,7 +66,7 @@ def test_waiting_take_over_arrows_and_undo(serve, classroom, table, tmp_path):
 
 
 def test_a_show_learns_and_logs_nothing_and_a_new_episode_starts_over(serve, classroom, table, tmp_path):
-    room = classroom(serve(*FOUR_ROOMS, "--fps", "10", "--env-arg", "time_limit=25").url)
+    room = classroom(serve(*FOUR_ROOMS, "--frames-per-s", "10", "--env-arg", "time_limit=25").url)
     start = room.frame["scene"]["agent"]
     room.press("w", "Space")
     room.until_step(0)
@@ -158,7 +158,7 @@ def test_the_lure_is_placed_by_pointer_and_by_keys(serve, classroom):
 
 
 def test_a_simulated_trainer_teaches_on_the_page_and_is_labelled(serve, classroom, table):
-    room = classroom(serve(*FOUR_ROOMS, "--simulated", "--watch", "--fps", "10").url)
+    room = classroom(serve(*FOUR_ROOMS, "--simulated", "--watch", "--frames-per-s", "10").url)
     assert room.page.is_visible("#simulated")
     room.press("Space", "Enter")
     room.until(lambda: len(room.received("credit")) >= 3)

@@ -58,7 +58,7 @@ def calibrate(
 
     `policy` acts in the clips: a file, a model with `predict`, or a function of `obs` or of `(obs, limits)`. Without
     one, PPO trains one policy for all limits or, with `retrain`, trains on whenever they change. The returned
-    shield's `policy` is a function of `obs`, to run inside it.
+    shield's `policy` has `predict`, and is to run inside it.
 
     By default people rate in the browser. That is logged in `data` (`goodbot-data` by default), and the same call
     continues it unless `resume` is false. `raters` is "simulated", or functions from the value that a clip shows to

@@ -1,22 +1,23 @@
 """The world and the policy that appear in a calibration's clips."""
 
-import hashlib
 import inspect
-import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
-from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import gymnasium as gym
-from rich.console import Console
-from rich.progress import Progress
 
+from goodbot.api.identity import fingerprint, identity_of
 from goodbot.errors import InputError
+from goodbot.experiments.progress import progress_bar
+from goodbot.learners.policy_files import split_correction
+from goodbot.learners.registry import load_policy
+from goodbot.learners.trained import check_spaces
+from goodbot.protocols import FunctionPolicy, as_function
 from goodbot.records import Pace
 from goodbot.shields.calibration import Calibration
 from goodbot.workflows.calibrate.clips import Performer, Studio, shielded
@@ -64,17 +65,9 @@ class Cast:
 
     def identity(self) -> dict[str, Any]:
         """What must be the same for a logged calibration to count as this one."""
-        spec, policy = self.env.unwrapped.spec, self.policy
-        is_file = isinstance(policy, str | PathLike) and Path(policy).is_file()
-        identity = {
-            "limits": [[x.at(x.low).to_data() or x.name, x.low, x.high, x.safer] for x in self.limits],
-            "env_args": {key: value for key, value in (spec.kwargs if spec else {}).items() if key != "render_mode"},
-            "policy": hashlib.sha256(Path(policy).read_bytes()).hexdigest() if is_file else type(policy).__name__,
-            "retrain": self.retrain,
-            "seed": self.seed,
-        }
-        plain: dict[str, Any] = json.loads(json.dumps(identity, default=lambda value: type(value).__name__))
-        return plain
+        limits = [[x.at(x.low).to_data() or x.name, x.low, x.high, x.safer] for x in self.limits]
+        policy = fingerprint(self.policy)
+        return identity_of(self.env, limits=limits, policy=policy, retrain=self.retrain, seed=self.seed)
 
     def studio(self, first_values: Sequence[float], policy_file: Path | None = None) -> Studio:
         """Train a policy if there is none, here or in `policy_file`, and get ready to film it."""
@@ -84,13 +77,13 @@ class Cast:
             self._performer = LimitPolicy.load(kept) if kept else self._train(first_values)
         return Studio(self._shielded, self.limits, self._performer, self._pace)
 
-    def deployed(self, values: Sequence[float]) -> Callable[[Any], Any]:
-        """The policy at these limits, as a function of the observation alone."""
+    def deployed(self, values: Sequence[float]) -> FunctionPolicy:
+        """The policy at these limits."""
         performer = self._performer
         assert performer is not None, "`studio` comes first"
         if isinstance(performer, Retraining):
             performer = self._keep(performer.at(values))
-        return partial(_act, performer, tuple(values))
+        return FunctionPolicy(partial(_act, performer, tuple(values)), self.env.observation_space)
 
     def close(self) -> None:
         """Close every environment but the caller's."""
@@ -115,13 +108,12 @@ class Cast:
         return streamable(env)
 
     def _train(self, first_values: Sequence[float]) -> Performer:
-        with Progress(console=Console(stderr=True), transient=True) as progress:
-            task = progress.add_task("Training inside the shield", total=1)
+        with progress_bar("Training inside the shield") as advance:
             training = Training(self._make_env, self.limits, self._pace.repeat, self.seed)
             self._resources.callback(training.close)
             if self.retrain:
                 training.hold(first_values)
-            policy = training.learn(self.train_steps, lambda share: progress.update(task, completed=share))
+            policy = training.learn(self.train_steps, advance)
         return Retraining(training, first_values) if self.retrain else self._keep(policy)
 
     def _keep(self, policy: LimitPolicy) -> LimitPolicy:
@@ -130,7 +122,8 @@ class Cast:
         return policy
 
     def _open_policy(self) -> Performer:
-        policy: Any = LimitPolicy.load(self.policy) if is_limit_policy(self.policy) else self.policy
+        alone, _ = split_correction(self.policy)
+        policy = LimitPolicy.load(alone) if is_limit_policy(alone) else load_policy(self.policy)
         if isinstance(policy, LimitPolicy):
             if (policy.observation_space, policy.action_space) != (self.env.observation_space, self.env.action_space):
                 raise InputError(f"That policy was trained in another world than {self.name}. Leave it out.")
@@ -141,16 +134,11 @@ class Cast:
             return policy
         if callable(policy) and not hasattr(policy, "predict"):
             needed = [each for each in inspect.signature(policy).parameters.values() if each.default is each.empty]
-            return policy if len(needed) == 2 else lambda obs, _: policy(obs)
-        from goodbot.learners.registry import load_learner
-        from goodbot.learners.trained import check_spaces, open_policy
-
-        model = open_policy(policy)
-        model = load_learner(model) if isinstance(model, str | PathLike) else model
-        if not hasattr(model, "predict"):
-            raise InputError(f"A policy is a file, a function or has a predict method, not {type(policy).__name__}.")
-        check_spaces(model, self.env.observation_space, self.env.action_space)
-        return lambda obs, _: model.predict(obs, deterministic=True)[0]
+            if len(needed) == 2:
+                return cast(Performer, policy)
+        check_spaces(policy, self.env.observation_space, self.env.action_space)
+        act = as_function(policy)
+        return lambda obs, _: act(obs)
 
 
 def _act(performer: Performer, values: Sequence[float], obs: Any) -> Any:

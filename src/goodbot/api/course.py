@@ -1,16 +1,15 @@
 """What is to be taught and how, from which lessons are begun and resumed."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
+from goodbot.api.identity import fingerprint, identity_of
 from goodbot.errors import InputError
+from goodbot.learners.policy_files import is_learner_file, split_correction
 from goodbot.learners.registry import DEFAULT_METHOD, METHODS, make_learner
 from goodbot.protocols import Learner, Trainer
 from goodbot.records import Pace
@@ -119,7 +118,8 @@ class Course:
     def _choose_pace(self) -> Pace:
         usual = self.briefing.pace
         # A trained policy expects to decide on every frame.
-        trained = self.policy is not None and not str(self.policy).endswith(".safetensors")
+        policy, corrected = split_correction(self.policy)
+        trained = corrected is not None or not (policy is None or is_learner_file(policy))
         repeat = (1 if trained else usual.repeat) if self.repeat is None else self.repeat
         pace = Pace(usual.frames_per_s if self.frames_per_s is None else self.frames_per_s, repeat)
         if not (0 < pace.frames_per_s <= MAX_FRAMES_PER_S and pace.repeat >= 1):
@@ -127,26 +127,18 @@ class Course:
         return pace
 
     def _identify(self) -> dict[str, Any]:
-        """What must be the same for a lesson to count as this course's."""
-        policy = None
-        if self.policy is not None:
-            is_file = isinstance(self.policy, str | PathLike) and Path(self.policy).is_file()
-            policy = hashlib.sha256(
-                Path(self.policy).read_bytes() if is_file else self._untaught.snapshot()
-            ).hexdigest()
-        spec = self.env.unwrapped.spec
-        identity = {
-            "requested_method": self._method,
-            "repeat": self.pace.repeat,
-            "seed": self.seed,
-            "env_args": {key: value for key, value in (spec.kwargs if spec else {}).items() if key != "render_mode"},
-            "wrappers": None if isinstance(self.world, str) else str(self.world),
-            "requested_settings": dict(self.settings),
-            "policy_sha256": policy,
-            "shields": [] if self.shield is None else [s.to_data() or s.name for s in as_shields(self.shield)],
-        }
-        plain: dict[str, Any] = json.loads(json.dumps(identity, default=str))
-        return plain
+        # A learner's snapshot holds a hash of the answers of the policy that it corrects, whatever that is.
+        is_stored = self.policy is None or isinstance(self.policy, str | PathLike | list)
+        return identity_of(
+            self.env,
+            requested_method=self._method,
+            repeat=self.pace.repeat,
+            seed=self.seed,
+            wrappers=None if isinstance(self.world, str) else str(self.world),
+            requested_settings=dict(self.settings),
+            policy_sha256=fingerprint(self.policy if is_stored else self._untaught),
+            shields=[] if self.shield is None else [s.to_data() or s.name for s in as_shields(self.shield)],
+        )
 
     def _resumable(self, log: Lessons) -> StoredLesson | None:
         stored = log.latest("teach", self.name, self._identity)

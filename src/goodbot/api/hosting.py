@@ -113,9 +113,9 @@ class StudyHost:
         return Opened(Teaching(Sitting(live, course.stored, course.briefing)), lambda: live.used, course.close)
 
     def _course(self, task: TeachTask, seed: int) -> Course:
-        policy, shield = self._path(task.policy), self._path(task.shield)
+        policy, shield = self._policy(task), self._path(task.shield)
         return Course(
-            task.world, task.method, policy, shield, task.env_args, task.settings, task.fps, task.repeat, seed
+            task.world, task.method, policy, shield, task.env_args, task.settings, task.frames_per_s, task.repeat, seed
         )
 
     def _calibrate(self, task: CalibrateTask, seed: int, log: _OneLesson | None) -> Opened:
@@ -130,7 +130,7 @@ class StudyHost:
             raise InputError(
                 "Its clips need a policy. Train one with `goodbot calibrate`, and name its file as policy."
             )
-        cast = Cast(task.world, limits, self._path(task.policy), task.env_args, seed=seed)
+        cast = Cast(task.world, limits, self._policy(task), task.env_args, seed=seed)
         study, studio = begin(cast, log, task.scale, task.method, resume=True, max_ratings=task.ratings, exact=True)
         rating = Rating(study, studio, rater="participant")
         return Opened(rating, lambda: len(study.answers) / (task.ratings * len(limits)), cast.close)
@@ -140,11 +140,15 @@ class StudyHost:
         from goodbot.web.repair.activity import Repairing
 
         world = self._path(task.world) if (self.plan.folder / task.world).is_file() else None
-        job = Job(world or task.world, self._path(task.policy), self._path(task.shield), task.env_args, task.min_return)
+        job = Job(world or task.world, self._policy(task), self._path(task.shield), task.env_args, task.min_return)
         session = job.begin(log, resume=True)
         if log is None and session.now.failure is None:
             raise InputError("Its policy does not fail, so there is nothing to repair. Choose another world or policy.")
         return Opened(Repairing(session), lambda: float(session.now.failure is None), job.close)
+
+    def _policy(self, task: Task) -> Path | list[Path] | None:
+        names = task.policy
+        return [self.plan.folder / name for name in names] if isinstance(names, list) else self._path(names)
 
     def _path(self, name: str | None) -> Path | None:
         return None if name is None else self.plan.folder / name

@@ -1,7 +1,5 @@
 """`goodbot.repair`, and the pieces from which the command and the home page are made."""
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -11,8 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
+from goodbot.api.identity import fingerprint, identity_of
+from goodbot.api.retraining import retrainer
 from goodbot.errors import GoodbotError, InputError
-from goodbot.protocols import as_function
+from goodbot.learners.policy_files import split_correction
+from goodbot.learners.registry import load_policy
+from goodbot.learners.trained import check_spaces
+from goodbot.protocols import FunctionPolicy, as_function
 from goodbot.shields.files import Shields, as_shields
 from goodbot.shields.rules import Rule, RuleShield
 from goodbot.store import DEFAULT_FOLDER
@@ -47,7 +50,7 @@ def repair(
     port: int | None = None,
     browser: bool = True,
 ) -> RuleShield:
-    """Repair a policy that fails, and return the shield. Its `policy` is the recovered one, to run inside it.
+    """Repair a policy that fails, and return the shield. Its `policy` has `predict`, and is to run inside it.
 
     `env_or_id` is a shipped kitchen, a kitchen file, a Gymnasium id or an environment. Kitchens, FrozenLake,
     CliffWalking and Taxi come with a policy that fails. `shield` holds earlier rules to build on.
@@ -73,7 +76,7 @@ def repair(
             if person is not None:
                 session.ask(person)
     result = session.shield
-    result.policy = session.now.policy
+    result.policy = session.now.policy and FunctionPolicy.of(session.now.policy, job.env.observation_space)
     return result
 
 
@@ -97,9 +100,7 @@ class Job:
         if self.task.model is not None:
             self.case = Proving(self.env, self.task, self.task.model, as_function(self._policy))
         else:
-            from goodbot.api.retraining import retrainer
-
-            retrain = retrainer(self.policy, self._policy, self.retrain_steps)
+            retrain = retrainer(split_correction(self.policy)[0], self._policy, self.retrain_steps)
             self.case = Trying(self.env, self.task, self._policy, self.min_return, retrain)
 
     def begin(self, log: Lessons | None = None, *, resume: bool = False, simulated: bool = False) -> Repair:
@@ -135,29 +136,18 @@ class Job:
             if self.task.habit is None:
                 raise InputError(f"{self.task.name} has no policy of its own to repair. Give one with --policy.")
             return self.task.habit
-        from goodbot.learners.registry import load_learner
-        from goodbot.learners.trained import check_spaces, open_policy
-
-        policy = open_policy(self.policy)
-        policy = load_learner(policy) if isinstance(policy, str | PathLike) else policy
+        policy = load_policy(self.policy)
         check_spaces(policy, self.env.observation_space, self.env.action_space)
         return policy
 
     def _identify(self) -> dict[str, Any]:
-        """What must be the same for a logged repair to count as this job's."""
-        spec = self.env.unwrapped.spec
-        files = [Path(each) for each in (self.world, self.policy) if isinstance(each, str | PathLike)]
-        identity = {
-            "files_sha256": [hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()],
-            "policy": getattr(
-                self._policy, "weights_hash", getattr(self.policy, "__name__", type(self.policy).__name__)
-            ),
-            "env_args": {key: value for key, value in (spec.kwargs if spec else {}).items() if key != "render_mode"},
-            "min_return": self.min_return,
-            "first_rules": RuleShield(self.rules).to_data()["rules"],
-        }
-        plain: dict[str, Any] = json.loads(json.dumps(identity, default=str))
-        return plain
+        return identity_of(
+            self.env,
+            world=None if isinstance(self.world, gym.Env) else fingerprint(self.world),
+            policy=fingerprint(self.policy),
+            min_return=self.min_return,
+            first_rules=RuleShield(self.rules).to_data()["rules"],
+        )
 
 
 def say_all(session: Repair, sentences: Sequence[str]) -> Answer:
@@ -188,7 +178,7 @@ def serve_repair(session: Repair, log: Log, port: int | None, browser: bool) -> 
 
 def _names_a_file(text: str) -> bool:
     try:
-        return Path(text).exists() or Path(text).suffix.lower() in (".toml", ".txt")
+        return Path(text).is_file() or Path(text).suffix.lower() in (".toml", ".txt")
     except OSError:
         return True
 

@@ -2,18 +2,17 @@
 
 import io
 import json
-import sys
 import zipfile
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
 from goodbot.errors import import_extra
 from goodbot.learners.base import BaseLearner
+from goodbot.learners.policy_files import is_zip, policy_file
 from goodbot.learners.registry import make_learner
-from goodbot.learners.trained import is_zip
+from goodbot.learners.trained import is_sb3_model
 from goodbot.records import Step
 from goodbot.workflows.repair.trying import RUNS, Retrain
 
@@ -22,11 +21,10 @@ def retrainer(policy: Any, opened: Any, steps: int) -> Retrain | None:
     """`None` for a policy that does not learn from reward, and for one that needs its `VecNormalize`."""
     if steps and isinstance(opened, BaseLearner) and opened.settings.get("reward_weight"):
         return partial(_go_on_learning, opened, steps)
-    base_class = sys.modules.get("stable_baselines3.common.base_class")
-    live = base_class is not None and isinstance(policy, base_class.BaseAlgorithm)
+    live = is_sb3_model(policy)
     if not (steps and (live or is_zip(policy))):
         return None
-    saved = io.BytesIO() if live else io.BytesIO(Path(policy).read_bytes())
+    saved = io.BytesIO() if live else io.BytesIO(policy_file(policy).read_bytes())
     if live:
         policy.save(saved)
     facts = json.loads(zipfile.ZipFile(saved).read("data"))

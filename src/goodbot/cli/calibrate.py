@@ -1,15 +1,26 @@
 """`goodbot calibrate`."""
 
-import json
 import re
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Json, NoBrowser, Port, Seed, assignments
+from goodbot.cli.options import (
+    DEFAULT_DATA,
+    Data,
+    EnvArg,
+    Json,
+    New,
+    NoBrowser,
+    Policy,
+    Port,
+    Seed,
+    assignments,
+    require_writable,
+    working,
+)
 from goodbot.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,10 +43,10 @@ def command(
     method: Annotated[str | None, _option("M", "ordinal (the default) or lecture.")] = None,
     tolerance: Annotated[float, _option("SHARE", "Stop once the interval is this share of the range.")] = 0.1,
     max_ratings: Annotated[int, _option("N", "Stop at this many ratings of a shield.", min=1)] = 500,
-    policy: Annotated[Path | None, _option("FILE", "A policy for the clips. Without one, PPO trains.")] = None,
+    policy: Policy = None,
     retrain: Annotated[bool, typer.Option("--retrain", help="Train on whenever the limit changes.")] = False,
-    train_steps: Annotated[int | None, _option("N", "Decisions to train for, before the first clip.", min=1)] = None,
-    env_arg: Annotated[list[str] | None, _option("K=V", "An argument of the environment.")] = None,
+    train_steps: Annotated[int | None, _option("N", "With no --policy: decisions that PPO trains for.", min=1)] = None,
+    env_arg: EnvArg = None,
     simulated: Annotated[bool, typer.Option("--simulated", help="Have simulated raters answer.")] = False,
     ratings: Annotated[Path | None, _option("FILE", "Read ratings from a CSV, TSV or Excel file.")] = None,
     value_column: Annotated[str | None, _option("C", "File: the column of the values shown.")] = None,
@@ -49,17 +60,18 @@ def command(
     out: Annotated[Path | None, _option("FILE", "Where to save the shield.")] = None,
     plot: Annotated[Path | None, _option("FILE.png", "Plot how the estimate moved.")] = None,
     as_json: Json = False,
-    new: Annotated[bool, typer.Option("--new", help="Start afresh, even if there is a study to resume.")] = False,
+    new: New = False,
     seed: Seed = 0,
-    data: Annotated[Path | None, _option("DIR", "The folder of the log. Not for a file of ratings.")] = None,
+    data: Data = DEFAULT_DATA,
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:
     """Find the limit that people rate as safe, and save it as a shield."""
+    from goodbot.cli.calibrate_result import report
+
     ranges = {"low": low, "high": high, "safer": safer, "question": question}
     for path in filter(None, (out, plot)):
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"Cannot write to {path}. Name a file in a folder that exists.")
+        require_writable(path)
         if ratings and path.resolve() == ratings.resolve():
             raise InputError(f"That would overwrite the ratings in {path}. Name another file.")
     if ratings is not None:
@@ -72,7 +84,7 @@ def command(
         layout |= {"labels": words, "sheet": sheet, "decimal": decimal}
         found = read_ratings(ratings, value_column, rating_column, _scale(scale), **layout)
         limits, calibration = _from_file(found, world, shield, ranges, method, tolerance, out)
-        _report(limits, [calibration], {"notes": found.notes}, out, plot, as_json)
+        report(limits, [calibration], {"notes": found.notes}, out, plot, as_json)
         return
     if world is None or any((value_column, rating_column, rater_column, clip, labels, only, sheet, decimal)):
         raise InputError("Give a WORLD, such as crowd, or else a file with --ratings FILE and its columns.")
@@ -86,11 +98,12 @@ def command(
 
     limits = _limits(world, shield, ranges)
     cast = Cast(world, limits, policy, assignments(env_arg, "--env-arg"), retrain, train_steps or STEPS, seed)
-    with closing(cast), Log(data or DEFAULT_DATA) as log:
+    with closing(cast), Log(data) as log:
         options: dict[str, Any] = {"tolerance": tolerance, "max_ratings": max_ratings, "simulated": simulated}
         study, studio = calibrating.begin(cast, log, _scale(scale) or (1, 7), method, resume=not new, **options)
         if simulated:
-            calibrating.simulate(study, studio, calibrating.panels_for(limits, "simulated", study.scale, seed))
+            with working("Simulated raters are answering"):
+                calibrating.simulate(study, studio, calibrating.panels_for(limits, "simulated", study.scale, seed))
         else:
             calibrating.serve_calibration(study, studio, log, port, not no_browser)
         if not any(map(why_no_shield, study.calibrations)):
@@ -99,7 +112,7 @@ def command(
     truths = [limit.words(simulated_limit(limit)) for limit in limits]
     notes = [f"The raters were simulated, and find {' and '.join(truths)} fine."] if simulated else []
     policy_file = str(cast.policy_file) if cast.policy_file and cast.policy_file.exists() else None
-    _report(
+    report(
         limits, study.calibrations, {"simulated": simulated, "notes": notes, "policy": policy_file}, out, plot, as_json
     )
 
@@ -139,55 +152,6 @@ def _from_file(
     calibration = found.calibration(safer, low, high, method, tolerance)
     ranges = {"low": [calibration.low], "high": [calibration.high], "safer": [safer]}
     return _limits(world, shields, ranges) if world or shields else [], calibration
-
-
-def _report(
-    limits: "list[Limit]",
-    calibrations: "list[Calibration]",
-    extras: dict[str, Any],
-    out: Path | None,
-    plot: Path | None,
-    as_json: bool,
-) -> None:
-    from goodbot.workflows.calibrate.limit import verdict, why_no_shield
-
-    obstacle = next(filter(None, map(why_no_shield, calibrations)), None)
-    if out and not obstacle:
-        from goodbot.shields.files import save_shield
-
-        save_shield([limit.deployed(each) for limit, each in zip(limits, calibrations, strict=True)], out)
-    if plot:
-        from goodbot.experiments.calibrate.plots import plot_calibrations
-
-        plot_calibrations(dict(zip([x.name for x in limits] or ["value"], calibrations, strict=True)), plot)
-    summaries = [each.summary() | ({"safe_value": None} if each.problem else {}) for each in calibrations]
-    if as_json:
-        several = {"limits": {x.name: each for x, each in zip(limits, summaries, strict=False)}} if limits[1:] else {}
-        print(json.dumps(summaries[0] | several | extras | {"shield": str(out) if out and not obstacle else None}))
-        for line in (*extras["notes"], *filter(None, (each.problem for each in calibrations))):
-            print(line, file=sys.stderr)
-    else:
-        for index, (calibration, summary) in enumerate(zip(calibrations, summaries, strict=True)):
-            _print(limits[index] if limits else None, summary, verdict(calibration))
-        for note in extras["notes"]:
-            print(note)
-        for name, path in (("Policy", extras.get("policy")), ("Shield", None if obstacle else out)):
-            if path:
-                print(f"{name}: {path}")
-    if out and obstacle:
-        raise InputError(f"Nothing was written to {out}. {obstacle}")
-
-
-def _print(limit: "Limit | None", summary: dict[str, Any], verdict: str) -> None:
-    words = limit.words if limit else "{:.4g}".format
-    raters = f" from {summary['raters']} rater{'s' * (summary['raters'] > 1)}" if summary["raters"] else ""
-    print(f"{f'{limit.name}: ' if limit else ''}{summary['ratings']} ratings{raters}. {verdict}")
-    if summary["ratings"] and not summary["problem"]:
-        print(f"  Fine on average at  {words(summary['estimate'])}")
-        print(f"  95% interval        {' to '.join(map(words, summary['interval']))}")
-        print(
-            f"  Safe value          {words(summary['safe_value'])}: {summary['safe_share']:.0%} rate it fine or safer"
-        )
 
 
 def _scale(text: str | None) -> Any:

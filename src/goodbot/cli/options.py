@@ -11,12 +11,23 @@ from goodbot.errors import InputError
 from goodbot.store import DEFAULT_FOLDER
 
 DEFAULT_DATA = Path(DEFAULT_FOLDER)
-GETTING_READY = "Getting ready. The first run compiles, which takes up to a minute"
+GETTING_READY = "Getting ready. The first run compiles, which takes a little longer"
 
 Data = Annotated[Path, typer.Option("--data", metavar="DIR", help="The folder that holds the log.")]
 Port = Annotated[int | None, typer.Option("--port", metavar="N", help="The port to serve on; 0 takes any free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the address without opening it.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, metavar="N", help="The random seed.")]
+New = Annotated[bool, typer.Option("--new", help="Start afresh, even if there is earlier work to resume.")]
+EnvArg = Annotated[list[str] | None, typer.Option("--env-arg", metavar="K=V", help="An argument of the environment.")]
+Setting = Annotated[list[str] | None, typer.Option("--setting", metavar="K=V", help="A setting of the method.")]
+Policy = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--policy",
+        metavar="FILE",
+        help="A goodbot or Stable-Baselines3 policy. For a corrected one, give the original and then the correction.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
@@ -27,6 +38,12 @@ def working(what: str) -> AbstractContextManager[object]:
     from rich.console import Console
 
     return Console(stderr=True).status(what)
+
+
+def require_writable(path: Path | None) -> None:
+    """Refuse a file that could not be written, before a person spends any time on its contents."""
+    if path and (path.is_dir() or not path.parent.is_dir()):
+        raise InputError(f"Cannot write to {path}. Name a file in a folder that exists.")
 
 
 def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:

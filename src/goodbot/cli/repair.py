@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Json, NoBrowser, Port, assignments, working
+from goodbot.cli.options import (
+    DEFAULT_DATA,
+    GETTING_READY,
+    EnvArg,
+    Json,
+    New,
+    NoBrowser,
+    Policy,
+    Port,
+    assignments,
+    require_writable,
+    working,
+)
 from goodbot.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +32,6 @@ World = Annotated[
     typer.Argument(metavar="WORLD_OR_FILE", help="salad, cake, coffee, sandwich, a kitchen file or a Gymnasium id."),
 ]
 Say = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Answer without a page. May be repeated.")]
-Policy = Annotated[Path | None, typer.Option(metavar="FILE", help="A goodbot or Stable-Baselines3 policy to repair.")]
 Shield = Annotated[Path | None, typer.Option(metavar="FILE", help="Earlier rules to build on.")]
 Remove = Annotated[list[int] | None, typer.Option(metavar="N", help="Drop the rule with this number, without a page.")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save the shield, and any retrained policy.")]
@@ -41,10 +52,10 @@ def command(
     ] = False,
     remove: Remove = None,
     out: Out = None,
-    env_arg: Annotated[list[str] | None, typer.Option(metavar="K=V", help="An argument of the environment.")] = None,
+    env_arg: EnvArg = None,
     min_return: Annotated[float | None, typer.Option(metavar="N", help="With no model: a lower score fails.")] = None,
     retrain_steps: Annotated[int, typer.Option(min=0, metavar="N", help="With no model: steps to retrain.")] = 10_000,
-    new: Annotated[bool, typer.Option("--new", help="Start a new repair, even if there is one to resume.")] = False,
+    new: New = False,
     data: Data = None,
     port: Port = None,
     no_browser: NoBrowser = False,
@@ -54,9 +65,10 @@ def command(
     from goodbot.shields.files import save_shield
     from goodbot.store.log import Log
 
+    require_writable(out)
     on_page = not (say or as_json or list_rules or remove)
     with ExitStack() as stack:
-        with working("Checking"):
+        with working(GETTING_READY):
             job = Job(world, policy, shield, assignments(env_arg, "--env-arg"), min_return, retrain_steps)
             stack.enter_context(closing(job))
             log = stack.enter_context(Log(data or DEFAULT_DATA)) if on_page or data else None

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data, assignments
-from goodbot.errors import GoodbotError
+from goodbot.cli.options import DEFAULT_DATA, Data, Policy, Setting, assignments
 
 
 def command(
@@ -14,8 +13,8 @@ def command(
         str | None, typer.Option(metavar="M", help="The method to train; by default each lesson's own.")
     ] = None,
     lesson: Annotated[list[int] | None, typer.Option(metavar="N", help="Only this lesson. May be repeated.")] = None,
-    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="The trained policy to start from.")] = None,
-    setting: Annotated[list[str] | None, typer.Option(metavar="K=V", help="A setting of the method.")] = None,
+    policy: Policy = None,
+    setting: Setting = None,
     data: Data = DEFAULT_DATA,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the policies.")] = Path("goodbot-replay"),
 ) -> None:
@@ -25,10 +24,6 @@ def command(
     for each in replay(data, method, lessons=lesson or (), policy=policy, settings=assignments(setting, "--setting")):
         facts = each.facts
         path = out / f"lesson-{facts.id}-{(method or facts.settings['method']).rpartition(':')[2]}.safetensors"
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise GoodbotError(f"Cannot write to {out}: {error.strerror}. Choose another folder with --out.") from None
         each.learner.save(path)
         who = "simulated trainer" if facts.simulated else facts.participant
         about = ", ".join(filter(None, [facts.world, who, f"taught with {facts.settings['method']}"]))

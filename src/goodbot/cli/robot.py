@@ -1,12 +1,13 @@
 """`goodbot robot`."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, Data, Json, NoBrowser, Port, Seed, working
-from goodbot.cli.teach import Method, Minutes, New, Policy, Shield, Simulated, run_course
+from goodbot.cli.options import DEFAULT_DATA, GETTING_READY, Data, Json, New, NoBrowser, Policy, Port, Seed, working
+from goodbot.cli.teach import Method, Minutes, Out, Shield, Simulated, run_course
 from goodbot.errors import InputError
 
 command = typer.Typer(help="Teach a camera-driven TurtleBot, simulated or real.", rich_markup_mode=None)
@@ -24,6 +25,8 @@ def teach(
     shield: Shield = None,
     simulated: Simulated = False,
     minutes: Minutes = 3,
+    out: Out = None,
+    as_json: Json = False,
     new: New = False,
     seed: Seed = 0,
     data: Data = DEFAULT_DATA,
@@ -31,12 +34,14 @@ def teach(
     no_browser: NoBrowser = False,
 ) -> None:
     """Open a guided lesson."""
-    from goodbot.api.robot import robot_course
-
     if simulated and robot is not None:
         raise InputError("A simulated trainer cannot see a real room. Leave out --simulated or --robot.")
-    course = robot_course(behaviour, robot, method=method, policy=policy, shield=shield, seed=seed)
-    run_course(course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser)
+    with working(GETTING_READY):
+        from goodbot.api.robot import robot_course
+
+        course = robot_course(behaviour, robot, method=method, policy=policy, shield=shield, seed=seed)
+    serving: dict[str, Any] = {"new": new, "data": data, "port": port, "no_browser": no_browser}
+    run_course(course, simulated=simulated, minutes=minutes, out=out, as_json=as_json, **serving)
 
 
 @command.command()
@@ -54,8 +59,6 @@ def new(
 @command.command()
 def check(file: RobotFile, as_json: Json = False) -> None:
     """Report what a real robot can be seen and heard to do. Nothing moves. Exits 1 if it is not ready."""
-    import json
-
     from goodbot.worlds.robot.check import check_robot
     from goodbot.worlds.robot.settings import load_settings
 

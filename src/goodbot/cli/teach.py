@@ -1,23 +1,37 @@
 """`goodbot teach`."""
 
+import json
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from goodbot.cli.options import DEFAULT_DATA, GETTING_READY, Data, NoBrowser, Port, Seed, assignments, working
+from goodbot.cli.options import (
+    DEFAULT_DATA,
+    GETTING_READY,
+    Data,
+    EnvArg,
+    Json,
+    New,
+    NoBrowser,
+    Policy,
+    Port,
+    Seed,
+    Setting,
+    assignments,
+    require_writable,
+    working,
+)
 
 if TYPE_CHECKING:
     from goodbot.api.course import Course
-    from goodbot.protocols import Learner
 
 Method = Annotated[str | None, typer.Option(metavar="M", help="heed (the default), coach, tamer, ... or module:Class.")]
-Policy = Annotated[Path | None, typer.Option(metavar="FILE", help="A goodbot or Stable-Baselines3 policy to correct.")]
 Shield = Annotated[Path | None, typer.Option(metavar="FILE", help="A shield that limits what the agent may do.")]
 Simulated = Annotated[bool, typer.Option("--simulated", help="Let a simulated trainer teach.")]
-New = Annotated[bool, typer.Option("--new", help="Start a new lesson, even if there is one to resume.")]
 Minutes = Annotated[float, typer.Option(metavar="N", help="Lesson time, with --simulated --no-browser.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save the policy; by default beside the log.")]
 
 
 def command(
@@ -25,13 +39,15 @@ def command(
     method: Method = None,
     policy: Policy = None,
     shield: Shield = None,
-    env_arg: Annotated[list[str] | None, typer.Option(metavar="K=V", help="An argument of the environment.")] = None,
-    setting: Annotated[list[str] | None, typer.Option(metavar="K=V", help="A setting of the method.")] = None,
-    fps: Annotated[float | None, typer.Option(metavar="N", help="Environment steps a second.")] = None,
+    env_arg: EnvArg = None,
+    setting: Setting = None,
+    frames_per_s: Annotated[float | None, typer.Option(metavar="N", help="Environment steps a second.")] = None,
     repeat: Annotated[int | None, typer.Option(metavar="N", help="Environment steps that a decision lasts.")] = None,
     simulated: Simulated = False,
     minutes: Minutes = 10,
     watch: Annotated[bool, typer.Option("--watch", help="Serve the page even with --simulated --no-browser.")] = False,
+    out: Out = None,
+    as_json: Json = False,
     new: New = False,
     seed: Seed = 0,
     data: Data = DEFAULT_DATA,
@@ -43,10 +59,9 @@ def command(
     with working(GETTING_READY):
         from goodbot.api.course import Course
 
-        course = Course(env, method, policy, shield, *arguments, fps, repeat, seed)
-    run_course(
-        course, simulated=simulated, minutes=minutes, new=new, data=data, port=port, no_browser=no_browser, watch=watch
-    )
+        course = Course(env, method, policy, shield, *arguments, frames_per_s, repeat, seed)
+    serving: dict[str, Any] = {"new": new, "data": data, "port": port, "no_browser": no_browser, "watch": watch}
+    run_course(course, simulated=simulated, minutes=minutes, out=out, as_json=as_json, **serving)
 
 
 def run_course(
@@ -54,6 +69,8 @@ def run_course(
     *,
     simulated: bool,
     minutes: float,
+    out: Path | None,
+    as_json: bool,
     new: bool,
     data: Path,
     port: int | None,
@@ -65,6 +82,7 @@ def run_course(
     from goodbot.store.log import Log
 
     with closing(course):
+        require_writable(out)
         trainer = as_trainer("simulated", course) if simulated else None
         with Log(data) as log:
             if trainer is not None and no_browser and not watch:
@@ -74,24 +92,52 @@ def run_course(
                 serve_course(course, log, trainer, not new, port, not no_browser)
         assert course.stored is not None
         progress, number = course.lesson.progress, course.stored.facts.id
-        presses = f"{len(progress.presses)} {'press' if len(progress.presses) == 1 else 'presses'}"
-        label = " (simulated trainer)" if simulated else ""
-        print(f"Lesson {number}{label}: {presses} over {progress.steps} steps and {progress.time_s / 60:.1f} minutes.")
-        if simulated:
-            print(_on_its_own(course, progress.learner))
-        path = data / f"lesson-{number}.safetensors"
+        path = out or data / f"lesson-{number}.safetensors"
         progress.learner.save(path)
-        if getattr(progress.learner, "policy", None):
-            print(f"This corrects another policy, so load it with load_learner(path, policy={str(course.policy)!r}).")
-        print(f"Policy: {path}")
+        result: dict[str, Any] = {
+            "lesson": number,
+            "simulated": simulated,
+            "presses": len(progress.presses),
+            "steps": progress.steps,
+            "minutes": progress.time_s / 60,
+            "on_its_own": _on_its_own(course) if simulated else None,
+            "policy": str(path),
+            "corrects": _corrected_files(course),
+        }
+    if as_json:
+        print(json.dumps(result | {"on_its_own": result["on_its_own"] and result["on_its_own"]._asdict()}))
+    else:
+        _print(result)
 
 
-def _on_its_own(course: "Course", learner: "Learner") -> object:
+def _on_its_own(course: "Course") -> Any:
     """The learner's mean score or, since the robot has no reward, how it does in its lesson's test."""
-    from goodbot.experiments.robot.trials import describe_success
     from goodbot.workflows.evaluate import evaluate
-    from goodbot.worlds.robot.simulated import SimulatedTurtleBot
 
-    if isinstance(world := course.env.unwrapped, SimulatedTurtleBot):
-        return describe_success(world, learner)
-    return evaluate(course.env, learner, seed=course.seed + 1)
+    if course.name == "goodbot/TurtleBot-v0":
+        from goodbot.experiments.robot.trials import try_unseen
+
+        return try_unseen(course.env.unwrapped, course.lesson.learner)
+    return evaluate(course.env, course.lesson.learner, seed=course.seed + 1)
+
+
+def _corrected_files(course: "Course") -> list[str]:
+    """The files of the trained policy that the lesson's own file is of no use without."""
+    from goodbot.learners.policy_files import is_correction
+
+    corrects = getattr(course.lesson.learner, "policy", None) is not None
+    return [str(file) for file in course.policy or () if corrects and not is_correction(file)]
+
+
+def _print(result: dict[str, Any]) -> None:
+    label = " (simulated trainer)" if result["simulated"] else ""
+    presses = f"{result['presses']} {'press' if result['presses'] == 1 else 'presses'}"
+    print(
+        f"Lesson {result['lesson']}{label}: {presses} over {result['steps']} steps and {result['minutes']:.1f} minutes."
+    )
+    if result["on_its_own"]:
+        print(result["on_its_own"])
+    if result["corrects"]:
+        both = " ".join(f"--policy {file}" for file in (*result["corrects"], result["policy"]))
+        print(f"This corrects another policy, so keep both, and give both to any command: {both}")
+    print(f"Policy: {result['policy']}")

@@ -9,9 +9,10 @@ import numpy as np
 from gymnasium import Space, spaces
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from goodbot.documents import write_file
 from goodbot.errors import InputError, suggestion
-from goodbot.learners.boundary import BoxActions, DiscreteActions, Observations, Vector
-from goodbot.learners.files import Arrays, Header, pack, unpack, write_file
+from goodbot.learners.boundary import Observations, Vector, actions_of
+from goodbot.learners.files import Arrays, Header, pack, unpack
 from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
 from goodbot.spaces import describe
 
@@ -48,9 +49,7 @@ class BaseLearner(ABC):
         self.observation_space, self.action_space, self.seed = observation_space, action_space, int(seed)
         self.options: Any = self._read_settings(settings)
         self.observations = Observations(observation_space)
-        self.actions: Any = (
-            DiscreteActions(action_space) if isinstance(action_space, spaces.Discrete) else BoxActions(action_space)  # type: ignore[arg-type]
-        )
+        self.actions = actions_of(action_space)
         self.reseed(self.seed)
         self.steps_seen = 0
 

@@ -166,3 +166,8 @@ class BoxActions:
         """Continuous actions have no mask."""
         if mask is not None:
             raise InputError("A mask applies only to Discrete actions. Leave it out for a Box.")
+
+
+def actions_of(space: Any) -> Any:
+    """The reader and writer of a Discrete space's actions, or else of a Box's."""
+    return DiscreteActions(space) if isinstance(space, spaces.Discrete) else BoxActions(space)

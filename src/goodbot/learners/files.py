@@ -1,8 +1,6 @@
 """The one file format of every learner: safetensors, with a JSON header in its metadata."""
 
 import json
-import os
-import uuid
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 from safetensors import SafetensorError
 
-from goodbot.errors import GoodbotError, InputError
+from goodbot.errors import InputError
 
 FORMAT_VERSION = 1
 Arrays = dict[str, NDArray[Any]]
@@ -62,21 +60,3 @@ def read_file(path: str | PathLike[str]) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-
-
-def write_file(path: str | PathLike[str], contents: bytes) -> None:
-    """Write a file whole or not at all, so that a crash or a full disk leaves an earlier one intact."""
-    target = Path(path)
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(contents)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise GoodbotError(f"Cannot write {path}: {error.strerror}. Choose another place, or free space.") from error

@@ -19,6 +19,7 @@ from goodbot.learners.credit import NO_STEP
 from goodbot.learners.features import FeatureKind, OneHot, make_features
 from goodbot.learners.files import Arrays
 from goodbot.learners.tables import BIAS, NEXT, NOW, RULE, make_tables
+from goodbot.learners.views import copy_into
 from goodbot.records import Credit, Press, Step
 
 TABLES: Any = numba.typeof(make_tables(OneHot(1, 0), 1, 1, 2))
@@ -182,14 +183,9 @@ class LinearLearner(BaseLearner):
         return self._stored(self.steps_seen)
 
     def _restore(self, arrays: Arrays, steps_seen: int) -> None:
-        stored = self._stored(steps_seen)
-        for name, own in stored.items():
-            if arrays[name].shape != own.shape or arrays[name].dtype != own.dtype:
-                raise ValueError(f"{name} has the wrong shape")
         for name, size in (("indices", self.features.size), ("action", self.actions.size)):
             if ((arrays[name] < 0) | (arrays[name] >= size)).any():
                 raise ValueError(f"{name} is out of range")
         if steps_seen < 0 or not np.isfinite(arrays["weights"]).all():
             raise ValueError("its numbers are not valid")
-        for name, own in stored.items():
-            own[...] = arrays[name]
+        copy_into(self._stored(steps_seen), arrays)

@@ -1,7 +1,7 @@
 """Learners by name."""
 
-from importlib import import_module
 from os import PathLike
+from pkgutil import resolve_name
 from typing import Any
 
 from gymnasium import Space
@@ -9,7 +9,8 @@ from gymnasium.spaces import Box
 
 from goodbot.errors import InputError, one_line, suggestion
 from goodbot.learners.files import read_file, unpack
-from goodbot.learners.trained import check_spaces, is_zip, open_policy
+from goodbot.learners.policy_files import is_learner_file, split_correction
+from goodbot.learners.trained import check_spaces, open_policy
 from goodbot.spaces import rebuild
 
 METHODS = {
@@ -33,13 +34,11 @@ DEFAULT_METHOD = "heed"
 def learner_class(method: str) -> Any:
     """The class behind a method's name, or behind `module:Class` for a user's own."""
     if method in METHODS:
-        module, name = METHODS[method].split(":")
-        return getattr(import_module(f"goodbot.learners.{module}"), name)
+        return resolve_name(f"goodbot.learners.{METHODS[method]}")
     if ":" not in method:
         raise InputError(f"There is no method {method!r}. {suggestion(method, [*METHODS, 'module:Class'])}")
-    module, _, name = method.partition(":")
     try:
-        return getattr(import_module(module), name)
+        return resolve_name(method)
     except Exception as error:
         raise InputError(f"Cannot import the learner {method!r} ({one_line(error)}). Check the path.") from error
 
@@ -54,12 +53,13 @@ def make_learner(
 ) -> Any:
     """A new learner. A user's own class is called as `Class(observation_space, action_space, seed=seed, **settings)`.
 
-    `policy` is where to start. The path of a goodbot learner of this method goes on learning. Heed corrects any other:
-    a Stable-Baselines3 zip or model, a pair of that and its `VecNormalize`, or an object with `predict`.
+    `policy` is where to start. A saved goodbot learner of this method goes on learning. Heed corrects anything else
+    that `load_policy` opens.
     """
     method = method or DEFAULT_METHOD
-    if _is_goodbot_file(policy):
-        policy = load_learner(policy)
+    policy, corrected = split_correction(policy)
+    if is_learner_file(policy):
+        policy = load_learner(policy, corrected)
         if policy.method == method:
             check_spaces(policy, observation_space, action_space)
             if changed := [name for name, value in settings.items() if policy.settings.get(name) != value]:
@@ -87,19 +87,28 @@ def load_learner(path: str | PathLike[str], policy: Any = None) -> Any:
             f"{path} holds the method {header.method!r}, which this goodbot does not have. "
             "Upgrade, or build that learner yourself and pass the file's bytes to its restore."
         )
-    if _is_goodbot_file(policy):
-        # A learner that went on from a file has all of that file within it.
-        policy = load_learner(policy) if hasattr(header, "policy_hash") else None
+    # A learner that went on from a file has all of that file within it.
+    if hasattr(header, "policy_hash"):
+        if policy is None:
+            raise InputError(
+                f"{path} only corrects a trained policy, so give that too: --policy MODEL.zip --policy {path}, or in "
+                "Python policy=[model, correction] or load_learner(correction, policy=model)."
+            )
+        policy, corrected = split_correction(policy)
+        policy = load_policy(policy if corrected is None else corrected)
+    elif is_learner_file(policy):
+        policy = None
     spaces = rebuild(header.observation_space), rebuild(header.action_space)
     learner = make_learner(*spaces, header.method, policy, header.seed, **header.settings)
     learner.restore(contents)
     return learner
 
 
-def load_policy(path: str | PathLike[str]) -> Any:
-    """An object with `predict`, from a goodbot learner's file or a trusted Stable-Baselines3 zip."""
-    return open_policy(path) if is_zip(path) else load_learner(path)
+def load_policy(policy: Any) -> Any:
+    """What any verb's `policy` stands for: a function, or an object with `predict`.
 
-
-def _is_goodbot_file(policy: Any) -> bool:
-    return isinstance(policy, str | PathLike) and not is_zip(policy)
+    That is a goodbot learner's file, a trusted Stable-Baselines3 zip or a model, or a list of a model with its
+    `VecNormalize`, with the file of a correction of it, or with both. Anything else is returned as it is.
+    """
+    policy, corrected = split_correction(policy)
+    return load_learner(policy, corrected) if is_learner_file(policy) else open_policy(policy)

@@ -3,10 +3,7 @@
 import hashlib
 import inspect
 import sys
-import zipfile
 from collections.abc import Callable
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,15 +11,18 @@ from gymnasium import Space, spaces
 
 from goodbot.errors import InputError, one_line
 from goodbot.learners.base import BaseLearner
-from goodbot.learners.boundary import BoxActions, DiscreteActions, Vector, leaf_bounds
+from goodbot.learners.boundary import Vector, actions_of, leaf_bounds
+from goodbot.learners.policy_files import is_zip, policy_file
+from goodbot.protocols import FunctionPolicy
 from goodbot.spaces import Leaf, assemble, leaf_size, leaves
 
 _PROBES = 256
 
 
-def is_zip(policy: Any) -> bool:
-    """Whether a policy is the path of a zip, which is how Stable-Baselines3 saves."""
-    return isinstance(policy, str | PathLike) and (zipfile.is_zipfile(policy) or Path(policy).suffix.lower() == ".zip")
+def is_sb3_model(policy: Any) -> bool:
+    """Whether a policy is a Stable-Baselines3 model in memory. Asking imports nothing."""
+    base_class = sys.modules.get("stable_baselines3.common.base_class")
+    return base_class is not None and isinstance(policy, base_class.BaseAlgorithm)
 
 
 def open_policy(policy: Any) -> Any:
@@ -31,11 +31,10 @@ def open_policy(policy: Any) -> Any:
     Anything else is returned as it is. A model's statistics are applied by the result, which takes raw observations.
     """
     model, statistics = policy if isinstance(policy, tuple) and len(policy) == 2 else (policy, None)
-    base_class = sys.modules.get("stable_baselines3.common.base_class")
-    if is_zip(model) or (base_class and isinstance(model, base_class.BaseAlgorithm)):
+    if is_zip(model) or is_sb3_model(model):
         from goodbot.learners.sb3 import Sb3Policy
 
-        return Sb3Policy(model, statistics)
+        return Sb3Policy(policy_file(model) if is_zip(model) else model, statistics)
     return policy
 
 
@@ -43,14 +42,10 @@ class TrainedPolicy:
     """Checks that a policy fits an environment's spaces, and asks it for actions."""
 
     def __init__(self, policy: Any, observation_space: Space[Any], action_space: Space[Any]) -> None:
-        self._policy = policy = open_policy(policy)
-        if not callable(getattr(policy, "predict", None)):
-            raise InputError(f"A policy is a file or an object with a predict method, not {type(policy).__name__}.")
+        self._policy = policy = FunctionPolicy.of(open_policy(policy), observation_space)
         check_spaces(policy, observation_space, action_space)
         self._space = observation_space
-        self._actions: Any = (
-            DiscreteActions(action_space) if isinstance(action_space, spaces.Discrete) else BoxActions(action_space)  # type: ignore[arg-type]
-        )
+        self._actions = actions_of(action_space)
         self._keywords = _keywords(policy.predict)
         self._latest: tuple[bytes, Vector] = (b"", np.zeros(0))
         if isinstance(policy, BaseLearner):

@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium as gym
 
+from goodbot.people.controllers import controller_for
 from goodbot.people.judges import RightOrWrong
 from goodbot.people.lure import LureTrainer
 from goodbot.people.targets import world_target
@@ -31,4 +32,7 @@ def trainer_for(env: gym.Env[Any, Any], seed: int = 0, target: Any = None, habit
     """A late and sometimes mistaken trainer who wants a target: by default the world's own, or its optimal policy."""
     if target is None and isinstance(env.unwrapped, LureRooms):
         return LureTrainer(env.unwrapped, habits, seed)
+    if target is None and (rule := controller_for(env)) and isinstance(env.action_space, gym.spaces.Box):
+        # These rules push with full force, and any push in the same direction looks right to a person.
+        return SimulatedTrainer(RightOrWrong(rule, tolerance=0.99 * env.action_space.high.item()), habits, seed)
     return SimulatedTrainer(RightOrWrong(world_target(env) if target is None else target), habits, seed)

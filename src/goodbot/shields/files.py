@@ -4,10 +4,9 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeAlias
 
-from goodbot.documents import read_document
+from goodbot.documents import read_document, write_file
 from goodbot.errors import InputError
 from goodbot.shields.shield import Shield
 
@@ -75,13 +74,7 @@ def shield_text(shields: Shields) -> str:
 
 def save_shield(shields: Shields, path: str | PathLike[str]) -> None:
     """Write one shield or several. A crash leaves the old file or the new one, never a part."""
-    target = Path(path)
-    partial = target.with_name(f"{target.name}.partial")
-    try:
-        partial.write_text(shield_text(shields), encoding="utf-8")
-        partial.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write the shield to {path}: {error.strerror}. Choose another place.") from None
+    write_file(path, shield_text(shields).encode())
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

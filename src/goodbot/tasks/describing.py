@@ -50,7 +50,7 @@ class ObservedTask(Task):
 def describe(env: gym.Env[Any, Any]) -> Task:
     """An environment may offer a whole `task`, or just `P`, `action_names` and `observation_names`."""
     world = env.unwrapped
-    plain = _shows_its_world(env)
+    plain = shows_its_world(env)
     if plain and isinstance(own := getattr(world, "task", None), Task):
         return own
     if not isinstance(env.action_space, spaces.Discrete):
@@ -81,7 +81,7 @@ def _names(env: gym.Env[Any, Any], attribute: str, known: list[str] | None, numb
     return list(given) if given is not None and len(set(given)) == len(numbered) else numbered
 
 
-def _shows_its_world(env: gym.Env[Any, Any]) -> bool:
+def shows_its_world(env: gym.Env[Any, Any]) -> bool:
     """Whether observations and actions pass unchanged, so that the inner world's model is true of the whole."""
     world = env.unwrapped
     if (env.observation_space, env.action_space) != (world.observation_space, world.action_space):

@@ -49,12 +49,10 @@ def test_a_mistake(tmp_path, text, message):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_file_saved_on_windows_reads_the_same_and_utf_16_is_named(tmp_path):
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     for name, encoding, newline in [("clean", "utf-8", "\n"), ("bom", "utf-8-sig", "\r\n"), ("wide", "utf-16", "\n")]:
         (tmp_path / name).write_text(COACH + 'name = "λ"', encoding=encoding, newline=newline)
-    assert read_plan(tmp_path / "bom") == read_plan(tmp_path / "clean")
-    with pytest.raises(goodbot.GoodbotError, match="Save it as UTF-8"):
-        read_plan(tmp_path / "wide")
+    assert read_plan(tmp_path / "bom") == read_plan(tmp_path / "wide") == read_plan(tmp_path / "clean")
 
 
 def test_unnamed_entries_of_one_method_are_told_apart_by_their_settings(tmp_path):

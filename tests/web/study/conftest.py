@@ -19,7 +19,7 @@ name = "rooms"
 verb = "teach"
 world = "goodbot/FourRooms-v0"
 method = "coach"
-fps = 20
+frames_per_s = 20
 stop_early = true
 """
 PATIENCE_S = 90

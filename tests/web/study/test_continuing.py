@@ -131,7 +131,7 @@ def test_one_browser_is_one_person_until_it_says_otherwise(study, open_page, tab
 
 
 def test_an_episode_limit_ends_a_task_and_a_condition_skips_one(study, pupil, table):
-    task = '[[tasks]]\nname = "{}"\nverb = "teach"\nworld = "goodbot/FourRooms-v0"\nfps = 50\nepisodes = 2\n'
+    task = '[[tasks]]\nname = "{}"\nverb = "teach"\nworld = "goodbot/FourRooms-v0"\nframes_per_s = 50\nepisodes = 2\n'
     tasks = task.format("rooms") + "env_args.time_limit = 5\n" + task.format("more")
     person = pupil(study("conditions.short.more.skip = true\n", tasks).url)
     person.send("start")

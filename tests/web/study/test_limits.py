@@ -12,7 +12,7 @@ name = "rooms"
 verb = "teach"
 world = "goodbot/FourRooms-v0"
 method = "coach"
-fps = 20
+frames_per_s = 20
 minutes = 0.05
 
 [[questions]]

@@ -4,7 +4,14 @@ import polars as pl
 import pytest
 
 QUESTION = '[[questions]]\nname = "comments"\ntext = "Anything else?"\n'
-ROOMS = '[[tasks]]\nname = "rooms"\nverb = "teach"\nworld = "goodbot/FourRooms-v0"\nfps = 20\nstop_early = true\n'
+ROOMS = """
+[[tasks]]
+name = "rooms"
+verb = "teach"
+world = "goodbot/FourRooms-v0"
+frames_per_s = 20
+stop_early = true
+"""
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def test_a_faulty_file_gets_one_line_that_names_it_and_the_cause(load, text, cau
 
 def test_another_encoding_is_named(load):
     with pytest.raises(InputError, match="not UTF-8"):
-        load(PIZZA, "utf-16")
+        load(f"# Crème brûlée\n{PIZZA}", "cp1252")
 
 
 @given(st.integers(0, len(LEVEL)), st.text("-/*tp \n12@", max_size=2))

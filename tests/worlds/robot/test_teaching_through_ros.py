@@ -6,8 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from goodbot import GoodbotError, make_learner
-from goodbot.experiments.robot.trials import greedy, run_trials
+from goodbot.experiments.robot.trials import run_trials
 from goodbot.people.robot.lessons import robot_trainer
+from goodbot.protocols import as_function
 from goodbot.workflows.simulate import Simulation
 from goodbot.workflows.teach import Lesson
 from goodbot.worlds.robot.ros import RosTurtleBot
@@ -48,7 +49,7 @@ def test_ball_following_is_taught_through_the_link():
                 simulation.advance()
                 time.sleep(1 / (30 * HASTE))
             env.halt()
-            success = np.mean([outcome.passed for outcome in run_trials("follow", greedy(learner), range(10))])
+            success = np.mean([outcome.passed for outcome in run_trials("follow", as_function(learner), range(10))])
             if success >= 0.9:
                 break
     assert success >= 0.9

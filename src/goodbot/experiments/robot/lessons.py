@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from goodbot.experiments.robot.trials import HELD, Outcome, greedy, run_trials
+from goodbot.experiments.robot.trials import HELD, Outcome, run_trials
 from goodbot.learners.registry import make_learner
 from goodbot.people.robot.lessons import robot_trainer
 from goodbot.people.robot.trainer import CAREFUL, Manner
+from goodbot.protocols import as_function
 from goodbot.workflows.simulate import Simulation
 from goodbot.workflows.teach import Lesson
 from goodbot.worlds.robot.simulated import SimulatedTurtleBot
@@ -50,5 +51,5 @@ def teach_and_test(condition: Condition, behaviour: str, seed: int, trials: int,
     simulation.run(seconds=teaching_s)
     simulation.finish()
     starts = range(seed * trials, (seed + 1) * trials)
-    outcomes = run_trials(test or behaviour, greedy(learner), starts, condition.env_args)
+    outcomes = run_trials(test or behaviour, as_function(learner), starts, condition.env_args)
     return Result(teaching_s, len(simulation.lesson.progress.presses), trainer.scene_changes, outcomes)

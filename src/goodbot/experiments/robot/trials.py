@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from goodbot.people.robot.wishes import FAR_M, NEAR_M
-from goodbot.protocols import Learner
+from goodbot.protocols import Learner, as_function
 from goodbot.worlds.robot.driving import FRAMES_PER_DECISION
 from goodbot.worlds.robot.features import Features
 from goodbot.worlds.robot.room import ITEMS, SIDE_M, Point, Sighting
@@ -74,16 +74,22 @@ def run_trials(behaviour: str, policy: Policy, seeds: range, env_args: Mapping[s
     return [Outcome(_TESTS[behaviour](trial), trial.path, trial.placed) for trial in trials]
 
 
-def greedy(learner: Learner) -> Policy:
-    """What a learner does on its own."""
-    return lambda obs: learner.predict(obs, deterministic=True)[0]
+class Success(NamedTuple):
+    """From how many starts a behaviour's test was passed."""
+
+    behaviour: str
+    passed: int
+    starts: int
+
+    def __str__(self) -> str:
+        return f"On its own, it passed the {self.behaviour} test from {self.passed} of {self.starts} unseen starts."
 
 
-def describe_success(taught_in: SimulatedTurtleBot, learner: Learner) -> str:
-    """A line on how a learner does in the test of the lesson that a simulated trainer gave it."""
+def try_unseen(taught_in: Any, learner: Learner) -> Success:
+    """How a learner does in the test of the lesson that a simulated trainer gave it."""
     behaviour, env_args = taught_in.behaviour or "follow", {**HELD, "exclusive_scales": taught_in.exclusive_scales}
-    passed = [outcome.passed for outcome in run_trials(behaviour, greedy(learner), range(20), env_args)]
-    return f"On its own, it passed the {behaviour} test from {sum(passed)} of {len(passed)} unseen starts."
+    passed = [outcome.passed for outcome in run_trials(behaviour, as_function(learner), range(20), env_args)]
+    return Success(behaviour, sum(passed), len(passed))
 
 
 def _reaches(trial: Trial, item: str) -> bool:

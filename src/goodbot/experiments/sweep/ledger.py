@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from goodbot.experiments.compiled_loop import EPISODE
 from goodbot.experiments.sweep.plan import Condition, Plan
+from goodbot.learners.policy_files import policy_file
 from goodbot.people.targets import is_import_path
 
 _NAMING = ("policy", "target", "later_target")
@@ -73,7 +74,7 @@ def named_files(conditions: Iterable[Condition], folder: Path) -> list[Path]:
     texts = {
         value for c in conditions for part in c.parts.values() for value in part.settings.values() if _is_text(value)
     }
-    return sorted(folder / str(text) for text in texts if (folder / str(text)).is_file())
+    return sorted(filter(Path.is_file, (policy_file(folder / str(text)) for text in texts)))
 
 
 def plug_in_sources(plan: Plan) -> dict[Path, str]:

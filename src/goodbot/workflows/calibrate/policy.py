@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any, Self
 
 import gymnasium as gym
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from goodbot.documents import write_file
 from goodbot.errors import InputError
 from goodbot.shields.conditioning import Ranges, conditioned
 from goodbot.spaces import describe, rebuild
@@ -53,9 +53,7 @@ class LimitPolicy:
     def save(self, path: str | PathLike[str]) -> None:
         """Write a safetensors file, whole or not at all."""
         header = {"spaces": [describe(self.observation_space), describe(self.action_space)], "ranges": self.ranges}
-        partial = Path(f"{path}.partial")
-        partial.write_bytes(save(self._arrays, {"format": FORMAT, "header": json.dumps(header)}))
-        partial.replace(path)
+        write_file(path, save(self._arrays, {"format": FORMAT, "header": json.dumps(header)}))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:

@@ -53,7 +53,7 @@ class Training:
             device="cpu",
         )
 
-    def learn(self, steps: int = STEPS, progress: Callable[[float], None] = lambda share: None) -> LimitPolicy:
+    def learn(self, steps: int = STEPS, progress: Callable[[int, int], None] = lambda done, total: None) -> LimitPolicy:
         """Train for about this many more steps, and return the policy as it then is."""
         import torch
 
@@ -61,7 +61,7 @@ class Training:
         torch.set_num_threads(1)  # So small a network only loses time to more.
         try:
             for done in range(0, steps, ENVIRONMENTS * ROLLOUT):
-                progress(done / steps)
+                progress(done, steps)
                 self.model.learn(ENVIRONMENTS * ROLLOUT, reset_num_timesteps=False)
         finally:
             torch.set_num_threads(threads)

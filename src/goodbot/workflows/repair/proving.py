@@ -1,15 +1,15 @@
 """Repair where there is a model: rules are proved, and the policy is planned afresh."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from goodbot.protocols import as_function
+from goodbot.protocols import FunctionPolicy, as_function
 from goodbot.shields.rules import Rule, RuleShield, advice
 from goodbot.shields.rules.checker import Check, Fault, check_rules
 from goodbot.shields.rules.reading.referents import Situation
@@ -25,17 +25,10 @@ RATE_RUNS = 100
 TEST_RUNS = 20
 
 
-class Plan:
-    """A policy that was planned on a model, with Stable-Baselines3's `predict`."""
-
-    def __init__(self, model: Model, actions: Table, dimensions: int) -> None:
-        self._index, self._actions, self._dimensions = model.index, actions, dimensions
-
-    def predict(self, observation: Any, state: Any = None, *_: Any, **__: Any) -> tuple[Any, None]:
-        if np.ndim(observation) > self._dimensions:
-            return np.array([self.predict(each)[0] for each in observation]), None
-        index = self._index(observation)
-        return max(0, int(self._actions[index])) if index >= 0 else 0, None
+def planned_action(index: Callable[[Any], int], actions: Table, obs: Any) -> int:
+    """What a policy that was planned on a model does. `index` is the model's."""
+    state = index(obs)
+    return max(0, int(actions[state])) if state >= 0 else 0
 
 
 class Proving:
@@ -71,7 +64,7 @@ class Proving:
             return Assessment(
                 rules, self._objection(check), False, failure, repaired, example, None, self._old_rate(rules)
             )
-        policy = Plan(self._model, check.policy, len(self.env.observation_space.shape or ()))
+        policy = FunctionPolicy(partial(planned_action, self._model.index, check.policy), self.env.observation_space)
         passed = Assessment(rules, "", True, None, len(faults), (), policy, check.success_rate)
         if not self._model.exact:
             return self._tested(passed, faults, check)

@@ -45,7 +45,7 @@ class Task(Table):
     stop_early: bool = False
     skip: bool = False
     env_args: Arguments = Field(default_factory=dict)
-    policy: str | None = None
+    policy: str | list[str] | None = None
     shield: str | None = None
 
     @property
@@ -60,7 +60,7 @@ class TeachTask(Task):
     method: str | None = None
     settings: Arguments = Field(default_factory=dict)
     episodes: Count | None = None
-    fps: float | None = None
+    frames_per_s: float | None = None
     repeat: Count | None = None
     controls: tuple[Control, ...] = ("undo", "show")
     hide: tuple[Literal["great", "odds", "credit", "curve"], ...] = ()

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from websockets.exceptions import InvalidURI
 from websockets.uri import parse_uri
 
-from goodbot.documents import Fields, read_document, read_toml
+from goodbot.documents import Fields, read_document, read_toml, write_file
 from goodbot.errors import InputError, import_extra
 from goodbot.worlds.robot.driving import Drive
 from goodbot.worlds.robot.features import (
@@ -134,13 +134,7 @@ def write_settings(path: str | PathLike[str], settings: RobotSettings) -> None:
 def change_setting(path: str | PathLike[str], name: str, value: Any) -> RobotSettings:
     """Change one line of a file and keep its comments. A value that is refused changes nothing."""
     settings = RobotSettings.checked({**load_settings(path).model_dump(), name: value})
-    target = Path(path).resolve()
-    partial = target.with_name(f"{target.name}.partial")
-    document = read_document(target, import_extra("tomlkit", "ros").parse)
+    document = read_document(path, import_extra("tomlkit", "ros").parse)
     document[name] = value
-    try:
-        partial.write_text(document.as_string(), encoding="utf-8")
-        partial.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot save {path}: {error.strerror}. Move it to a folder that you can write to.") from None
+    write_file(Path(path).resolve(), document.as_string().encode())
     return settings

@@ -16,7 +16,7 @@ import goodbot
 from goodbot.api.calibrating import begin
 from goodbot.api.casting import Cast
 from goodbot.people.raters import panel
-from goodbot.web.calibrate.view import Camera
+from goodbot.web.calibrate.view import Projector
 from goodbot.workflows.calibrate.presets import limits_for
 
 LIMIT = {"kind": "action_limit", "index": 0, "high": 0.7}
@@ -90,7 +90,7 @@ def clips(targets, count):
             for turn in range(count):
                 began = time.perf_counter()
                 trial, _ = study.next_trial("rater")
-                Camera(studio).clip(trial)
+                Projector(studio).clip(trial)
                 study.answer(trial.id, 3 + turn % 3)
                 waits.append(time.perf_counter() - began)
             targets.at_most(f"the longest of {count} waits for a clip, {world}", max(waits), 2, "s")

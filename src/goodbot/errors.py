@@ -33,3 +33,8 @@ def suggestion(word: str, choices: Collection[str]) -> str:
 def one_line(error: BaseException) -> str:
     """Someone else's exception, short enough to quote in one of our messages."""
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".rstrip(": ")
+
+
+def reason_for(error: BaseException) -> str:
+    """Our own message as it is, or anyone else's exception in one line."""
+    return str(error) if isinstance(error, GoodbotError) else one_line(error)

@@ -162,3 +162,8 @@ class LessonLog(Protocol):
 
     def snapshot_before(self, position: int) -> tuple[int, bytes] | None:
         """The latest usable snapshot taken at or before a position, with its own position."""
+
+
+NOTHING_TO_SAVE: Future[None] = Future()
+"""What `add_event` would give, where there is no log."""
+NOTHING_TO_SAVE.set_result(None)

@@ -52,6 +52,11 @@ def leaf_size(leaf: Leaf) -> int:
     return math.prod(leaf.shape or ())
 
 
+def first_action(space: Space[Any] | None) -> int:
+    """The action whose index is 0, in a Discrete space."""
+    return int(getattr(space, "start", 0))
+
+
 def vectorizer(space: Space[Any]) -> Callable[[Any], NDArray[np.float64]]:
     """A function that copies a value of the space into one flat vector. A Discrete stays one number."""
     paths = [path for path, _ in leaves(space)]

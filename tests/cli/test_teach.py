@@ -90,7 +90,7 @@ def test_a_port_or_folder_in_use_gets_one_line(goodbot_command, tmp_path):
 def test_help_loads_nothing_heavy():
     script = "import sys, goodbot.cli.main; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert not loaded & {"numpy", "numba", "scipy", "polars", "fastapi", "torch", "matplotlib", "pygame"}
+    assert not loaded & {"numpy", "numba", "scipy", "polars", "starlette", "torch", "matplotlib", "pygame"}
 
 
 @pytest.mark.parametrize("imports", ["goodbot, gymnasium", "gymnasium, goodbot"])

@@ -2,7 +2,11 @@
 
 import http.client
 import json
+import mimetypes
 import socket
+import sys
+import time
+from contextlib import ExitStack, suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
@@ -127,6 +131,37 @@ def test_a_full_disk_pauses_the_lesson_and_saves_the_presses_once_there_is_room(
         database.execute("PRAGMA max_page_count = 100000")
         next_of(link, "saved", lambda message: message["id"] == "press-199")
     assert read_tables(log.folder)["presses"].height == 200
+
+
+WITH_256_FILES = """
+import resource, runpy
+resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+runpy.run_module("goodbot", run_name="__main__")
+"""
+
+
+def test_900_pages_are_served_even_under_macos_file_limit_and_the_next_waits_for_one_to_close(serve):
+    pytest.importorskip("resource")
+    url = serve(program=[sys.executable, "-c", WITH_256_FILES]).url
+    with ExitStack() as links:
+        pages = [links.enter_context(open_socket(url)) for _ in range(900)]
+        next_of(pages[-1], "hello")
+        with pytest.raises(InvalidStatus, match="403"):
+            links.enter_context(open_socket(url))
+        pages.pop().close()
+        while len(pages) < 900:
+            time.sleep(0.05)
+            with suppress(InvalidStatus):
+                pages.append(links.enter_context(open_socket(url)))
+        next_of(pages[-1], "hello")
+
+
+def test_scripts_are_scripts_even_where_windows_registry_calls_them_text(request):
+    mimetypes.add_type("text/plain", ".js")
+    connection = http.client.HTTPConnection(request.getfixturevalue("site").address.removeprefix("http://"))
+    connection.request("GET", "/static/teach/main.js")
+    assert connection.getresponse().headers.get_content_type() == "text/javascript"
+    connection.close()
 
 
 def test_a_port_in_use_is_named():

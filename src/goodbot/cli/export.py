@@ -16,7 +16,6 @@ def command(
 ) -> None:
     """Write the log as CSV and Parquet tables. This is safe while a lesson or a study is running."""
     from goodbot.store.export import export
-    from goodbot.store.minari_export import export_minari
 
     with working("Exporting"):
         counts = export(data, out, key)
@@ -26,6 +25,8 @@ def command(
     if key:
         print(f"{key} says whose each pseudonym is. Keep it apart from the data.")
     if minari:
+        from goodbot.store.minari_export import export_minari
+
         with working("Writing Minari datasets"):
             datasets = export_minari(data, out / "minari")
         print(f"Minari datasets, with MINARI_DATASETS_PATH={out / 'minari'}: {', '.join(datasets)}")

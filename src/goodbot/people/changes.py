@@ -6,10 +6,11 @@ from operator import mul
 from goodbot.people.judges import Judge
 from goodbot.protocols import Learner
 from goodbot.records import Step
+from goodbot.spaces import first_action
 
 
 def _first_action(learner: Learner) -> int:
-    return int(getattr(getattr(learner, "action_space", None), "start", 0))
+    return first_action(getattr(learner, "action_space", None))
 
 
 @dataclass

@@ -33,19 +33,19 @@ def export(
     try:
         Path(out).mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
-            _write_csv(table, Path(out) / f"{name}.csv")
+            write_csv(table, Path(out) / f"{name}.csv")
             table.write_parquet(Path(out) / f"{name}.parquet")
-        _write_csv(_dictionary(tables), Path(out) / "dictionary.csv")
+        write_csv(_dictionary(tables), Path(out) / "dictionary.csv")
         if key is not None:
             Path(key).touch(mode=0o600)
-            _write_csv(identities, Path(key))
+            write_csv(identities, Path(key))
     except OSError as error:
         where = error.filename or out
         raise GoodbotError(f"Cannot write to {where}: {error.strerror or error}. Choose another place.") from error
     return {name: table.height for name, table in tables.items()}
 
 
-def _write_csv(table: pl.DataFrame, path: Path) -> None:
+def write_csv(table: pl.DataFrame, path: Path) -> None:
     """A spreadsheet would run text that begins like a formula, so that gets an apostrophe. A plain number does not."""
     guarded = [
         pl.when(text.str.contains(r"^[+-]?\d+([.,]\d+)?$"))

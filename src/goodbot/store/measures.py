@@ -1,5 +1,6 @@
 """A running study's figures, read straight from the log."""
 
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -35,8 +36,6 @@ def read_progress(folder: Path) -> dict[str, list[dict[str, Any]]]:
     """Counts for each lesson, mean learning curves, round trips and failed attention checks."""
     queries = {"lessons": _LESSONS, "curves": _CURVES, "connections": _CONNECTIONS, "checks": _CHECKS}
     with closing(open_for_reading(folder)) as reader:
-        reader.row_factory = lambda cursor, row: {
-            name: value for (name, *_), value in zip(cursor.description, row, strict=True)
-        }
+        reader.row_factory = sqlite3.Row
         reader.execute("BEGIN")
-        return {name: reader.execute(query).fetchall() for name, query in queries.items()}
+        return {name: list(map(dict, reader.execute(query))) for name, query in queries.items()}

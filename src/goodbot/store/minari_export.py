@@ -6,11 +6,11 @@ import shutil
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from gymnasium import Space
@@ -24,6 +24,7 @@ from goodbot.store.tables import one_moment
 
 NAMESPACE = "goodbot"
 _ROOT = "MINARI_DATASETS_PATH"
+"""Minari takes its folder from the environment only."""
 
 
 def export_minari(folder: str | PathLike[str], root: str | PathLike[str]) -> list[str]:
@@ -37,7 +38,7 @@ def export_minari(folder: str | PathLike[str], root: str | PathLike[str]) -> lis
     try:
         Path(root).mkdir(parents=True, exist_ok=True)
         # A failure would otherwise leave a half-written dataset in the way of the next try.
-        with TemporaryDirectory(dir=Path(root).resolve()) as scratch, _datasets_in(scratch):
+        with TemporaryDirectory(dir=Path(root).resolve()) as scratch, patch.dict(os.environ, {_ROOT: scratch}):
             with one_moment(folder) as reader, warnings.catch_warnings(action="ignore"):
                 ids = [_create(minari, name, lessons) for name, lessons in _by_world(recordings(reader)).items()]
             shutil.rmtree(Path(root) / NAMESPACE, ignore_errors=True)
@@ -45,17 +46,6 @@ def export_minari(folder: str | PathLike[str], root: str | PathLike[str]) -> lis
     except OSError as error:
         raise GoodbotError(f"Cannot write to {root}: {error.strerror or error}. Choose another place.") from error
     return ids
-
-
-@contextmanager
-def _datasets_in(folder: str) -> Iterator[None]:
-    """Minari takes its folder from the environment only."""
-    before = os.environ.get(_ROOT)
-    os.environ[_ROOT] = folder
-    try:
-        yield
-    finally:
-        os.environ.pop(_ROOT) if before is None else os.environ.update({_ROOT: before})
 
 
 def _by_world(lessons: Sequence[StoredLesson]) -> dict[str, list[StoredLesson]]:

@@ -46,7 +46,7 @@ class Activity(Protocol):
     """Everything here is called on the server's event loop, so none of it may block for long."""
 
     page: str
-    """The page's HTML file, relative to `static/`."""
+    """The page's folder in `static/`."""
 
     def join(self, viewer: Viewer) -> None:
         """A page connected. Send it `{"type": "hello", "scope": ...}` first; it then resends what is unsaved."""

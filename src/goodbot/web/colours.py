@@ -34,7 +34,7 @@ _FROM_PAGE: TypeAdapter[Ask | Pick] = TypeAdapter(Annotated[Ask | Pick, Field(di
 class ColourPicking:
     """Each pick is written to the robot's file at once. The link only listens, so nothing moves."""
 
-    page = "colours/index.html"
+    page = "colours"
 
     def __init__(self, link: Link, path: Path) -> None:
         self._link, self._path = link, path

@@ -9,7 +9,7 @@ from goodbot.web.activity import Viewer
 class Home:
     """The page is links to the demos, with a scene from each."""
 
-    page = "home/index.html"
+    page = "home"
 
     def __init__(self, scenes: dict[str, dict[str, Any]]) -> None:
         self._scenes = scenes

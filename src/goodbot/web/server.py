@@ -3,32 +3,36 @@
 import asyncio
 import errno
 import socket
+import sys
 import threading
 import webbrowser
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Self
 
 import uvicorn
-from fastapi import FastAPI, Request, Response, WebSocket
-from fastapi.responses import FileResponse, PlainTextResponse
-from fastapi.staticfiles import StaticFiles
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.websockets import WebSocket
 
 from goodbot.errors import GoodbotError, InputError
 from goodbot.web import guard
 from goodbot.web.activity import Activity
 from goodbot.web.connection import Connection
+from goodbot.web.pages import STATIC, declare_file_types, page_text
 
-STATIC = Path(__file__).parent / "static"
 HOME = "home"
 """The name of the activity, if there is one, to which a finished page returns."""
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8742
 MAX_MESSAGE_BYTES = 65_536
 MAX_PAGES = 900
-"""Pages open at once. With the server's own files, this stays under the usual limit of 1,024 open files."""
+"""Pages open at once. With the server's own files, this stays under `OPEN_FILES`."""
+OPEN_FILES = 1024
 
 
 class Server(ABC):
@@ -42,6 +46,7 @@ class Server(ABC):
     """The address to open first."""
 
     def __init__(self, token: str, port: int | None, public_url: str | None = None, host: str = LOOPBACK) -> None:
+        _allow_open_files()
         self.token = token
         self._public_origin = public_url and guard.origin_of(public_url)
         self._socket = _listen(host, USUAL_PORT if port is None and public_url else port)
@@ -116,14 +121,17 @@ class Server(ABC):
             self._loop.close()
             self._stopped.set()
 
-    def _app(self) -> FastAPI:
-        app = FastAPI(openapi_url=None, redirect_slashes=False)
+    def _app(self) -> Starlette:
+        declare_file_types()
         self._files = StaticFiles(directory=STATIC)
-        app.add_exception_handler(GoodbotError, _refusal)
-        app.router.add_route("/static/{path:path}", self._static)
-        app.router.add_route("/", self._page)
-        app.router.add_route("/{name}/", self._page)
-        app.router.add_websocket_route("/{name}/ws", self._converse)
+        routes = [
+            Route("/static/{path:path}", self._static),
+            Route("/", self._page),
+            Route("/{name}/", self._page),
+            WebSocketRoute("/{name}/ws", self._converse),
+        ]
+        app = Starlette(routes=routes, exception_handlers={GoodbotError: _refusal})
+        app.router.redirect_slashes = False
         return app
 
     async def _static(self, request: Request) -> Response:
@@ -137,7 +145,7 @@ class Server(ABC):
         found = self.find(request.path_params.get("name", ""), request.query_params)
         if isinstance(found, str):
             return Response(status_code=303, headers={**guard.PAGE_HEADERS, "Location": found})
-        return FileResponse(STATIC / found.page, headers=guard.PAGE_HEADERS)
+        return HTMLResponse(page_text(found.page), headers=guard.PAGE_HEADERS)
 
     async def _converse(self, websocket: WebSocket) -> None:
         found: Activity | str | GoodbotError
@@ -202,6 +210,16 @@ class Site(Server):
 
 def _refusal(_: Request, error: Exception) -> Response:
     return PlainTextResponse(str(error), 403 if isinstance(error, guard.RefusedError) else 404, guard.PAGE_HEADERS)
+
+
+def _allow_open_files() -> None:
+    """macOS starts a program with room for 256, and each page takes one."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

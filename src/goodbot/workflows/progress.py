@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from goodbot.protocols import Learner, LessonLog
+from goodbot.protocols import NOTHING_TO_SAVE, Learner, LessonLog
 from goodbot.records import Credit, Event, Press, Step, undone_presses
 
 SNAPSHOT_EVERY = 1000
@@ -99,7 +99,7 @@ class Progress:
 
     def record(self, event: Event) -> Future[None]:
         """Log an event, if there is a log."""
-        return _NOTHING_TO_SAVE if self.log is None else self.log.add_event(event)
+        return NOTHING_TO_SAVE if self.log is None else self.log.add_event(event)
 
     def relearn(self, log: LessonLog) -> None:
         """Learn from all of a recorded lesson, whichever method drove it."""
@@ -193,7 +193,3 @@ class Progress:
 def _standing(events: list[tuple[int, Event]]) -> list[str]:
     undone = undone_presses(events)
     return [str(event.id) for _, event in events if event.kind == "press" and event.id not in undone]
-
-
-_NOTHING_TO_SAVE: Future[None] = Future()
-_NOTHING_TO_SAVE.set_result(None)

@@ -11,6 +11,7 @@ import numpy as np
 from goodbot.errors import InputError
 from goodbot.protocols import Editable, Learner, LessonLog
 from goodbot.records import Chooser, Event, Mask, Placement, Press, Step
+from goodbot.spaces import first_action
 from goodbot.workflows.checked import CheckedEnv, Outcome
 from goodbot.workflows.progress import Progress
 
@@ -192,7 +193,7 @@ class Lesson:
 
     def _choose(self) -> tuple[Any, Chooser]:
         action, self._persons_action = self._persons_action, None
-        if action is not None and (self.mask is None or self.mask[action - getattr(self.env.action_space, "start", 0)]):
+        if action is not None and (self.mask is None or self.mask[action - first_action(self.env.action_space)]):
             return action, "person"
         return self._checked.keep_action(self.learner.act(self.obs, self.mask)), "agent"
 

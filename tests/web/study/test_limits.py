@@ -1,10 +1,13 @@
 """What a participant may reach and send, and how many may come."""
 
+import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from goodbot.store.database import FILE_NAME
 
 TIMED = """
 [[tasks]]
@@ -71,6 +74,30 @@ def test_too_many_presses_are_put_off_and_none_is_lost_or_doubled(study, pupil, 
         person.press(press_id)
         person.until("saved", id=press_id)
     assert sorted(table("presses")["id"]) == sorted(["first", *ids])
+
+
+def test_a_task_is_over_at_its_fifty_thousandth_event(study, pupil, table, tmp_path):
+    served = study(tasks=TIMED.replace("0.05", "60"))
+    person = pupil(served.url).teach("first")
+    served.stop()
+    with closing(sqlite3.connect(tmp_path / "goodbot-data" / FILE_NAME)) as database, database:
+        (events,), (steps,) = (
+            database.execute(f"SELECT count(*) FROM {name}").fetchone() for name in ("events", "steps")
+        )
+        idle_undos = [(steps + number, '{"press": null}') for number in range(events, 49_998)]
+        database.executemany("INSERT INTO events VALUES (1, ?, 'undo', ?, NULL, '2027-01-01')", idle_undos)
+    study(tasks=TIMED.replace("0.05", "60"), port=served.port)
+    person.open(person.url)
+    person.until("state")
+    for press_id in ("last but one", "last", "one too many"):
+        person.press(press_id.replace(" ", "-"))
+    assert person.until("refused", id="one-too-many")["reason"] == "This part is over."
+    person.send("go_on")
+    while person.until("study")["task"] and not person.heard[-1]["task"]["may_go_on"]:
+        pass
+    person.send("go_on")
+    person.until("stage", kind="questions")
+    assert table("presses")["id"].to_list() == ["first", "last-but-one", "last"]
 
 
 def test_a_full_study_shows_a_waiting_page_until_an_idle_seat_is_freed(study, pupil, guest):

@@ -1,20 +1,19 @@
 """`goodbot reproduce calibrate`: convergence in both worlds, learning inside the shield, and the crowd's safety."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-from joblib import Parallel, delayed
-from rich.console import Console
-from rich.progress import track
 
 from goodbot.errors import GoodbotError, import_extra
 from goodbot.experiments.calibrate import runs
 from goodbot.experiments.calibrate.plots import plot_calibrations
 from goodbot.experiments.calibrate.runs import Setting
+from goodbot.experiments.parallel import run_all
 from goodbot.experiments.plots import draw_curves, panels, save
 from goodbot.experiments.verdicts import Verdict, estimate
 from goodbot.workflows.calibrate.presets import PRESETS
@@ -31,11 +30,7 @@ Runner = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]], str], list[Any
 
 def reproduce(out: Path, quick: bool = False) -> list[Verdict]:
     """Run everything into a folder. Training the lander needs the extras `deep` and `box2d`."""
-
-    def run(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], title: str) -> list[Any]:
-        finished = Parallel(1 if quick else -1, return_as="generator")(delayed(function)(*job) for job in jobs)
-        return list(track(finished, title, len(jobs), console=Console(stderr=True), transient=True))
-
+    run = partial(run_all, quick=quick)
     plot_rounds(out / "calibrate_rounds.png")
     return [
         *convergence(run, out, seeds=2 if quick else 20, rounds=ROUNDS // 3 if quick else ROUNDS),

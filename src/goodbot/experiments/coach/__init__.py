@@ -4,11 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
-from joblib import Parallel, cpu_count, delayed
 
 from goodbot.experiments.coach import environment_reward, five_episodes, lure, strategies, three_trainers, unlearning
 from goodbot.experiments.coach.contest import Contest
-from goodbot.experiments.progress import progress_bar
+from goodbot.experiments.parallel import run_all
 from goodbot.experiments.verdicts import Verdict
 
 EXPERIMENTS = (environment_reward, five_episodes, lure, three_trainers, unlearning, strategies)
@@ -18,21 +17,16 @@ _LONGEST = three_trainers
 
 def reproduce(out: Path, quick: bool = False) -> list[Verdict]:
     """Write each experiment's plot and table, and the searches behind them, into a folder."""
-    order, results = sorted(EXPERIMENTS, key=lambda experiment: experiment is not _LONGEST), {}
-    jobs = (delayed(_run)(experiment.reproduce, out.resolve(), quick) for experiment in order)
-    with progress_bar("COACH's experiments") as advance:
-        advance(0, len(order))
-        workers = Parallel(1 if quick else min(cpu_count(), len(order)), return_as="generator_unordered")
-        for name, *result in workers(jobs):
-            results[name] = result
-            advance(len(results), len(order))
-    verdicts, searches = zip(*(results[experiment.__name__] for experiment in EXPERIMENTS), strict=True)
+    order = sorted(EXPERIMENTS, key=lambda experiment: experiment is not _LONGEST)
+    jobs = [(experiment.reproduce, out.resolve(), quick) for experiment in order]
+    results = dict(zip(order, run_all(_run, jobs, "COACH's experiments", quick), strict=True))
+    verdicts, searches = zip(*(results[experiment] for experiment in EXPERIMENTS), strict=True)
     pl.concat(searches, how="diagonal").write_csv(out / "coach-searches.csv")
     return [verdict for part in verdicts for verdict in part]
 
 
 def _run(
     experiment: Callable[[Contest, Path], list[Verdict]], out: Path, quick: bool
-) -> tuple[str, list[Verdict], pl.DataFrame]:
+) -> tuple[list[Verdict], pl.DataFrame]:
     contest = Contest(quick)
-    return experiment.__module__, experiment(contest, out), contest.searches()
+    return experiment(contest, out), contest.searches()

@@ -5,10 +5,9 @@ from itertools import product
 from pathlib import Path
 
 import polars as pl
-from joblib import Parallel, delayed
 
+from goodbot.experiments.parallel import run_all
 from goodbot.experiments.plots import draw_curves, panels, save
-from goodbot.experiments.progress import progress_bar
 from goodbot.experiments.repair.curves import FEEDBACK, NO_SHIELD, OURS, PENALTY, SHIELD, WRONG, begin, recover
 from goodbot.experiments.verdicts import Verdict, estimate
 from goodbot.shields.rules import Forbid
@@ -20,14 +19,8 @@ _LAST = 50
 
 def reproduce(out: Path, quick: bool = False) -> list[Verdict]:
     """Run each kitchen 10 times, or twice, and write the table and the plot."""
-    runs = list(product(FEEDBACK, range(2 if quick else 10)))
-    finished = Parallel(1 if quick else -1, return_as="generator")(delayed(recover)(*run, EPISODES) for run in runs)
-    episodes = []
-    with progress_bar("Retraining") as advance:
-        for done, found in enumerate(finished, 1):
-            episodes += found
-            advance(done, len(runs))
-    table = pl.DataFrame(episodes)
+    runs = list(product(FEEDBACK, range(2 if quick else 10), [EPISODES]))
+    table = pl.DataFrame([episode for run in run_all(recover, runs, "Retraining", quick) for episode in run])
     _plot(table, out / "repair-curves")
     return [*_about_curves(table), *_about_checks()]
 

@@ -4,12 +4,10 @@ from itertools import product
 from pathlib import Path
 
 import polars as pl
-from joblib import Parallel, delayed
-from rich.console import Console
-from rich.progress import track
 
+from goodbot.experiments.parallel import run_all
 from goodbot.experiments.plots import draw_bars, panels, save
-from goodbot.experiments.robot.lessons import LESSON_S, Condition, Result, teach_and_test
+from goodbot.experiments.robot.lessons import LESSON_S, Condition, teach_and_test
 from goodbot.experiments.robot.paths import plot_paths
 from goodbot.experiments.verdicts import Verdict, estimate
 from goodbot.people.robot.trainer import CROWD_WORKER
@@ -39,13 +37,12 @@ def reproduce(out: Path, quick: bool = False) -> list[Verdict]:
     seeds, trials = (2, 2) if quick else (20, 10)
     conditions = [COACH, TAMER, DEFAULT, DEFAULT_IN_HALF, PAPER, *CROWD]
     runs = [*product(conditions, LESSON_S, range(seeds)), *product([NO_LURE], ["navigate"], range(seeds))]
-    finished = Parallel(1 if quick else -1, return_as="generator")(
-        delayed(teach_and_test)(condition, "follow" if condition is NO_LURE else behaviour, seed, trials, behaviour)
+    jobs = [
+        (condition, "follow" if condition is NO_LURE else behaviour, seed, trials, behaviour)
         for condition, behaviour, seed in runs
-    )
-    progress = track(finished, "Teaching the robot", len(runs), console=Console(stderr=True), transient=True)
+    ]
     keys = [(condition.name, behaviour, seed) for condition, behaviour, seed in runs]
-    results: dict[tuple[str, str, int], Result] = dict(zip(keys, progress, strict=True))
+    results = dict(zip(keys, run_all(teach_and_test, jobs, "Teaching the robot", quick), strict=True))
     table = pl.DataFrame(
         [(*key, each.teaching_s, each.presses, each.scene_changes, each.success) for key, each in results.items()],
         schema=["condition", "behaviour", "seed", "teaching_s", "presses", "scene_changes", "success"],

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 from numpy.typing import NDArray
 
 from goodbot.experiments.plots import COLOURS, bands, draw_curves, panels, save, share_legend
 from goodbot.experiments.sweep.plan import Plan
+from goodbot.store.export import write_csv
 
 ROLES = ("environment", "learner", "trainer")
 MEASURES = ("reward", "steps", "presses")
@@ -51,8 +51,7 @@ def summarise(plan: Plan, table: pl.DataFrame) -> pl.DataFrame:
 
 def write_report(plan: Plan, table: pl.DataFrame, out: Path) -> None:
     """Write `results.csv`, and a plot for each environment and trainer."""
-    # A spreadsheet would run text that begins like a formula.
-    table.with_columns(cs.string().str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1")).write_csv(out / "results.csv")
+    write_csv(table, out / "results.csv")
     for stale in out.glob("curves-[0-9]*.png"):
         stale.unlink()
     settings = _labels(plan).partition_by("environment", "trainer", maintain_order=True)

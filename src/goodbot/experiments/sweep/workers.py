@@ -1,6 +1,7 @@
 """Where batches of runs are made: in processes on this machine, or on a Ray cluster."""
 
 import logging
+import multiprocessing
 import os
 import secrets
 import shutil
@@ -63,11 +64,14 @@ def run_locally(plan: Plan, batches: Sequence[Batch], workers: int) -> Finished:
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end if the parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = os.getppid()
+    parent_id, parent = os.getppid(), multiprocessing.parent_process()
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        if sys.platform == "win32" and parent:  # An orphan keeps its parent's id there.
+            parent.join()
+        else:
+            while os.getppid() == parent_id:
+                time.sleep(1)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

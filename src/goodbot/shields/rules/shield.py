@@ -10,6 +10,7 @@ from goodbot.shields.declared import DeclaredShield, ShieldFields
 from goodbot.shields.rules.guard import Guard
 from goodbot.shields.rules.rule import Forbid, Refine, Rule, check_names
 from goodbot.shields.shield import Objection, Shield
+from goodbot.spaces import first_action
 from goodbot.tasks.describing import describe
 from goodbot.tasks.task import Task
 
@@ -43,7 +44,7 @@ class RuleShield(DeclaredShield):
         task = describe(env)
         check_names(self.rules, task.vocabulary)
         if task.model is None:
-            self._bound = _ByObservation(task, self.rules, int(getattr(env.action_space, "start", 0)))
+            self._bound = _ByObservation(task, self.rules, first_action(env.action_space))
         else:
             self._bound = _ByModel(task, self.rules, Guard(task.model, task.vocabulary, self.rules))
 
@@ -107,9 +108,9 @@ class _ByModel(Shield):
 class _ByObservation(Shield):
     """With no model, a rule can depend only on the action and on what is observed."""
 
-    def __init__(self, task: Task, rules: tuple[Rule, ...], first_action: int) -> None:
+    def __init__(self, task: Task, rules: tuple[Rule, ...], first: int) -> None:
         self._task = task
-        self._numbers = {name: first_action + number for name, number in task.vocabulary.action_numbers.items()}
+        self._numbers = {name: first + number for name, number in task.vocabulary.action_numbers.items()}
         self._bans = [rule for rule in rules if isinstance(rule, Forbid)]
         self._refinements = [rule for rule in rules if isinstance(rule, Refine)]
         self._words = {rule: rule.words(task.vocabulary) for rule in rules}

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from goodbot.errors import GoodbotError, InputError, one_line
+from goodbot.errors import InputError, reason_for
 from goodbot.shields.files import shield_text
 from goodbot.web.activity import Message, MessageId, Viewer
-from goodbot.web.calibrate.view import Camera, Results
+from goodbot.web.calibrate.view import Projector, Results
 from goodbot.workflows.calibrate.clips import Studio
 from goodbot.workflows.calibrate.study import Study, Trial
 
@@ -42,10 +42,10 @@ class Rating:
     Each tab is a rater of its own, unless `rater` names the one person who has this page.
     """
 
-    page = "calibrate/index.html"
+    page = "calibrate"
 
     def __init__(self, study: Study, studio: Studio, rater: str | None = None) -> None:
-        self._study, self._camera, self._rater = study, Camera(studio), rater
+        self._study, self._projector, self._rater = study, Projector(studio), rater
         self._worker = ThreadPoolExecutor(1, "goodbot clips")
         self._filming: dict[Viewer, Future[None]] = {}
         self.on_answer: Callable[[], None] = lambda: None
@@ -87,9 +87,9 @@ class Rating:
 
     def _film(self, viewer: Viewer, trial: Trial, recorded: Future[None], given: int) -> None:
         try:
-            clip, pictures = self._camera.clip(trial)
+            clip, pictures = self._projector.clip(trial)
         except Exception as error:  # Nobody waits on the worker, and a user's own environment may raise anything.
-            reason = str(error) if isinstance(error, GoodbotError) else one_line(error)
+            reason = reason_for(error)
             viewer.send_fault({"type": "trouble", "reason": f"The clip could not be made. {reason}"}, reason)
             return
         message = clip | {"question": self._study.limits[trial.asked].question, "given": given}

@@ -4,16 +4,17 @@ from typing import Any
 
 from goodbot.protocols import Drawable
 from goodbot.shields.calibration import Calibration
-from goodbot.web.teach.view import jpeg
+from goodbot.web.camera import jpeg
 from goodbot.workflows.calibrate.clips import Studio
 from goodbot.workflows.calibrate.limit import Limit, verdict, why_no_shield
 from goodbot.workflows.calibrate.study import Study, Trial
+from goodbot.worlds.making import render
 
 CATCHING_UP = 30
 """At most this many past estimates are worked out at once, as after a resume."""
 
 
-class Camera:
+class Projector:
     """Films a world's own scenes, or else its pictures."""
 
     def __init__(self, studio: Studio) -> None:
@@ -23,7 +24,7 @@ class Camera:
         """A message with scenes, or with the sizes of the JPEGs that come end to end beside it."""
         world, studio = self._world, self._studio
         drawn = isinstance(world, Drawable)
-        clip = studio.film(trial, world.scene if isinstance(world, Drawable) else lambda: jpeg(studio.env.render()))
+        clip = studio.film(trial, world.scene if isinstance(world, Drawable) else lambda: jpeg(render(studio.env)))
         frames = {"scenes": clip.frames} if drawn else {"sizes": list(map(len, clip.frames))}
         message = {"type": "clip", "trial": trial.id, "frames_per_s": clip.frames_per_s, "moment": clip.moment}
         return message | frames, b"" if drawn else b"".join(clip.frames)

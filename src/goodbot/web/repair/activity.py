@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from goodbot.errors import GoodbotError, one_line
+from goodbot.errors import reason_for
 from goodbot.records import Event
 from goodbot.shields.files import shield_text
 from goodbot.shields.rules import Rule
@@ -40,7 +40,7 @@ _INCOMING: TypeAdapter[Say | Decide | Request] = TypeAdapter(
 class Repairing:
     """A check may take seconds, so all work on the repair is done in order by one thread of its own."""
 
-    page = "repair/index.html"
+    page = "repair"
 
     def __init__(self, session: Repair) -> None:
         self._session = session
@@ -77,8 +77,7 @@ class Repairing:
             else:
                 self._hear(viewer, message)
         except Exception as error:  # Nobody waits on the worker, and a user's own environment may raise anything.
-            reason = str(error) if isinstance(error, GoodbotError) else one_line(error)
-            viewer.send({"type": "refused", "id": getattr(message, "id", None), "reason": reason})
+            viewer.send({"type": "refused", "id": getattr(message, "id", None), "reason": reason_for(error)})
 
     def _serve(self, viewer: Viewer, request: Request) -> None:
         session = self._session
@@ -105,10 +104,7 @@ class Repairing:
                 session.remove(message.rules[0], message.id)
             self._state = None
             self._show(list(self._viewers))
-        if session.saved:
-            viewer.acknowledge(message.id, session.saved)
-        else:
-            viewer.send({"type": "saved", "id": message.id})
+        viewer.acknowledge(message.id, session.saved)
 
     def _show(self, viewers: list[Viewer]) -> None:
         self._state = self._state or state_message(self._session)

@@ -6,10 +6,11 @@ from typing import Any
 from goodbot.protocols import Drawable
 from goodbot.shields.rules import Forbid, Rule
 from goodbot.shields.rules.rule import at_square
-from goodbot.web.teach.view import jpeg
+from goodbot.web.camera import jpeg
 from goodbot.workflows.repair.runs import Run, replay
 from goodbot.workflows.repair.session import Answer, Repair
 from goodbot.workflows.repair.story import QUESTION, Line, tell
+from goodbot.worlds.making import render
 
 MAX_PICTURES = 60
 
@@ -67,7 +68,7 @@ def _film(session: Repair, run: Run) -> tuple[list[dict[str, Any]], bytes]:
             changes = {key: value for key, value in scene.items() if key not in before or before[key] != value}
             frames.append({"taken": taken, "scene": changes})
         elif env.render_mode == "rgb_array" and (len(run.moves) - taken) % stride == 0:
-            pictures.append(jpeg(env.render()))
+            pictures.append(jpeg(render(env)))
             frames.append({"taken": taken, "bytes": len(pictures[-1])})
     return frames, b"".join(pictures)
 

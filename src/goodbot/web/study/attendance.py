@@ -46,7 +46,7 @@ class Attendance:
     @property
     def page(self) -> str:
         sitting = self._sitting
-        return f"{sitting.task.verb}/index.html" if sitting and not (self.waiting or sitting.failed) else _FORM
+        return sitting.task.verb if sitting and not (self.waiting or sitting.failed) else _FORM
 
     def place(self) -> str:
         """The name in the address of the page that they should now be on. This takes a seat if one is free."""
@@ -229,7 +229,7 @@ class Attendance:
         viewer.drop()
 
 
-_FORM = "study/index.html"
+_FORM = "study"
 
 
 def _when_done(future: Future[None], call: Callable[[], None]) -> None:

@@ -18,7 +18,7 @@ ID = re.compile(r"[^{}\[\]%$\x00-\x1f]{1,100}")
 class Entrance:
     """One visitor's. It holds nothing about them, and stores nothing before they consent."""
 
-    page = "study/index.html"
+    page = "study"
 
     def __init__(self, hall: Hall, query: Mapping[str, str]) -> None:
         self._hall = hall

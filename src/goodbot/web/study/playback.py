@@ -9,7 +9,7 @@ from goodbot.errors import InputError
 from goodbot.records import undone_presses
 from goodbot.store.lesson import StoredLesson
 from goodbot.web.activity import Message, Viewer
-from goodbot.web.teach.view import Camera
+from goodbot.web.camera import Camera
 from goodbot.workflows.playback import Playback
 from goodbot.worlds.briefing import Briefing
 
@@ -22,7 +22,7 @@ class Seek(Message):
 class PlayingBack:
     """Shows the world at any step. Where the environment does not repeat itself, it shows the logged observation."""
 
-    page = "playback/index.html"
+    page = "playback"
 
     def __init__(self, env: gym.Env[object, object], briefing: Briefing, log: StoredLesson) -> None:
         self._log, self._camera = log, Camera(env, briefing)

@@ -26,7 +26,7 @@ class Erase(Message):
 class Overview:
     """It reads the log on another thread, and only while someone is looking."""
 
-    page = "researcher/index.html"
+    page = "researcher"
 
     def __init__(self, hall: Hall, folder: Path, present: Mapping[str, Attendance], invitation: str) -> None:
         self._hall, self._folder, self._present, self._invitation = hall, folder, present, invitation
@@ -94,7 +94,7 @@ class Overview:
 class Relay:
     """One page's playback of one lesson. It runs in a worker, since it runs the lesson's environment."""
 
-    page = "playback/index.html"
+    page = "playback"
 
     def __init__(self, hall: Hall, lesson: str) -> None:
         self._hall = hall

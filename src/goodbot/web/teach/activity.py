@@ -37,7 +37,7 @@ class Sitting(NamedTuple):
 class Teaching:
     """One lesson and one page at a time: a second tab takes over from the first."""
 
-    page = "teach/index.html"
+    page = "teach"
 
     def __init__(
         self,

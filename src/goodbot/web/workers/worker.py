@@ -17,7 +17,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple, Protocol
 
-from goodbot.errors import GoodbotError, one_line
+from goodbot.errors import GoodbotError, reason_for
 from goodbot.store.database import open_for_reading
 from goodbot.store.writer import Write, Writes
 from goodbot.web.activity import Activity
@@ -247,4 +247,4 @@ class Worker:
             copy_context().run(loop.run_for, key, call, *arguments)
         except Exception as error:  # One activity's fault must not reach the others.
             self._tenants.pop(key, None)
-            self.channel.send("failed", key, str(error) if isinstance(error, GoodbotError) else one_line(error))
+            self.channel.send("failed", key, reason_for(error))

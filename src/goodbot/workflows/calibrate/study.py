@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from goodbot.errors import InputError
-from goodbot.protocols import LessonLog
+from goodbot.protocols import NOTHING_TO_SAVE, LessonLog
 from goodbot.records import Event
 from goodbot.shields.calibration import Calibration
 from goodbot.shields.calibration.answers import FEWEST_ANSWERS
@@ -120,11 +120,7 @@ class Study:
         del self._unanswered[trial.rater]
 
     def _record(self, event: Event) -> Future[None]:
-        if self.log is not None:
-            return self.log.add_event(event)
-        done: Future[None] = Future()
-        done.set_result(None)
-        return done
+        return NOTHING_TO_SAVE if self.log is None else self.log.add_event(event)
 
 
 def run_study(study: Study, raters: Sequence[Callable[[Trial], int]]) -> None:

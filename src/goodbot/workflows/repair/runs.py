@@ -11,6 +11,7 @@ import numpy as np
 from goodbot.errors import InputError
 from goodbot.records import Step
 from goodbot.shields.rules.checker import Move
+from goodbot.spaces import first_action
 from goodbot.tasks.task import Task
 
 Act: TypeAlias = Callable[[Any], Any]
@@ -35,7 +36,7 @@ class Run:
 def play(env: gym.Env[Any, Any], task: Task, act: Act, seed: int, *, repeats_loop: bool = False) -> Run:
     """Run to the end or to the first trouble. Where nothing is left to chance, a repeated observation is a loop."""
     run, seen = Run(seed), dict[bytes, int]()
-    first, count = _first_action(env), len(task.vocabulary.actions)
+    first, count = first_action(env.action_space), len(task.vocabulary.actions)
     obs, _ = env.reset(seed=seed)
     for number in range(task.horizon):
         if repeats_loop and (start := seen.setdefault(np.asarray(obs).tobytes(), number)) < number:
@@ -69,9 +70,5 @@ def replay(env: gym.Env[Any, Any], run: Run) -> Iterator[int]:
     yield 0
     for number, move in enumerate(run.moves, 1):
         if move.executed is not None:
-            env.step(move.executed + _first_action(env))
+            env.step(move.executed + first_action(env.action_space))
             yield number
-
-
-def _first_action(env: gym.Env[Any, Any]) -> int:
-    return int(getattr(env.action_space, "start", 0))

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal, Protocol
 
 from goodbot.errors import InputError
-from goodbot.protocols import LessonLog
+from goodbot.protocols import NOTHING_TO_SAVE, LessonLog
 from goodbot.records import Event
 from goodbot.shields.rules import Rule, RuleShield
 from goodbot.shields.rules.reading.lexicon import Lexicon
@@ -47,7 +46,7 @@ class Repair:
 
     def __init__(self, case: Case, rules: Sequence[Rule] = (), log: LessonLog | None = None) -> None:
         self.case, self.vocabulary, self.log = case, case.task.vocabulary, log
-        self.saved: Future[None] | None = None
+        self.saved = NOTHING_TO_SAVE
         """Completes when the latest answer, confirmation or removal is durable."""
         self._lexicon = Lexicon(self.vocabulary)
         self._assess = lru_cache(8)(case.assess)

@@ -23,7 +23,7 @@ const MARGIN = { left: 48, right: 12, top: 10, bottom: 22 };
 /** @type {(() => void)[]} */
 let charts = [];
 const redraw = () => {
-  for (const chart of charts) if (document.getElementById("limits")) chart();
+  for (const chart of charts) chart();
 };
 new ResizeObserver(redraw).observe(element("limits"));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);

@@ -114,7 +114,8 @@ MOVES = ["frame"] * 5 + ["report"] * 3 + ["press"] * 3 + ["resend", "undo", "new
 def test_whatever_happens_the_learner_is_the_same_steps_without_the_undone_presses(tmp_path_factory, moves, repeat):
     folder, env = tmp_path_factory.mktemp("log"), rooms(time_limit=7)
     with pytest.MonkeyPatch.context() as patch, Log(folder) as log:
-        patch.setattr(progress, "SNAPSHOT_EVERY", 3)
+        patch.setattr(progress, "SNAPSHOT_EVERY", 3 * repeat)
+        patch.setattr(progress, "CHECKPOINT_EVERY", 1 + len(moves) % 3)
         lesson = Lesson(env, Recorder(), start(log, env), repeat=repeat)
         never_undone = Lesson(rooms(time_limit=7), Recorder(), repeat=repeat)
         sent, standing = [], []
@@ -152,8 +153,9 @@ def test_whatever_happens_the_learner_is_the_same_steps_without_the_undone_press
         assert (resumed.started, resumed.progress.presses) == (lesson.started, lesson.progress.presses)
 
 
+@pytest.mark.parametrize("undos", [3, 25])
 @pytest.mark.parametrize("method", ["coach", None])
-def test_undo_and_resume_are_exact_for_real_learners(tmp_path, monkeypatch, method):
+def test_undo_and_resume_are_exact_for_real_learners(tmp_path, monkeypatch, method, undos):
     monkeypatch.setattr(progress, "SNAPSHOT_EVERY", 40)
     env, rng = gym.make("MountainCar-v0"), np.random.default_rng(0)
 
@@ -169,9 +171,9 @@ def test_undo_and_resume_are_exact_for_real_learners(tmp_path, monkeypatch, meth
                 if frame < 700 and rng.random() < 0.3:
                     script.append(Press(rng.choice([-1.0, 1.0, 4.0]), frame / 20))
                     lesson.press(script[-1], str(frame), lesson.started - 1).result()
-        for number in range(3):
+        for number in range(undos):
             lesson.progress.undo(f"undo {number}")
-    undone = [entry for entry in script if isinstance(entry, Press)][-3:]
+    undone = [entry for entry in script if isinstance(entry, Press)][-undos:]
 
     def odds(taught):
         return [taught.probabilities(entry.obs) for entry in script if not isinstance(entry, Press)]

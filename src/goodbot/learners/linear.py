@@ -156,6 +156,8 @@ class LinearLearner(BaseLearner):
             NO_TRACE if press.trace is None else float(press.trace),
         )
         ring, start = self.tables.steps["weight"], first & self._last_row
+        if end - first == 1:  # The usual case in an experiment, whose speed this line is worth.
+            return Credit((first,), (weight,)) if (weight := ring.item(start)) else Credit()
         weights = ring[start : start + end - first].tolist()
         weights += ring[: end - first - len(weights)].tolist()
         return Credit(tuple(compress(range(first, end), weights)), tuple(filter(None, weights)))

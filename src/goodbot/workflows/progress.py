@@ -1,5 +1,6 @@
 """A lesson's steps and presses, passed to its learner and its log in one order, live or in replay."""
 
+from collections import deque
 from collections.abc import Container, Iterable
 from concurrent.futures import Future
 from typing import NamedTuple
@@ -8,7 +9,9 @@ from goodbot.protocols import NOTHING_TO_SAVE, Learner, LessonLog
 from goodbot.records import Credit, Event, Press, Step, undone_presses
 
 SNAPSHOT_EVERY = 1000
-"""Log entries between snapshots, which bounds the replay that a resume or a prompt undo needs."""
+"""Log entries between snapshots, which bounds the replay that a resume needs."""
+CHECKPOINT_EVERY = 10
+"""Presses between checkpoints, which bounds the replay that a prompt undo needs."""
 
 
 class Episode(NamedTuple):
@@ -25,6 +28,15 @@ class Heard(NamedTuple):
     id: str
     value: float
     credit: Credit
+
+
+class _Checkpoint(NamedTuple):
+    """A snapshot in memory, with the log's position and the numbers of steps and of standing presses at the time."""
+
+    learner: bytes
+    position: int
+    steps: int
+    presses: int
 
 
 class Progress:
@@ -44,7 +56,8 @@ class Progress:
         """The ids of the presses that stand, in order."""
         self.heard: list[Heard] = []
         """The presses heard since `take_heard`."""
-        self._waiting: list[Event] = []
+        self._waiting: list[tuple[Press, str, int]] = []
+        self._checkpoints: deque[_Checkpoint] = deque(maxlen=2)  # The press to undo may be just before the latest.
         self._episode_reward = 0.0
         self._episode_steps = 0
         if log is not None:
@@ -64,18 +77,23 @@ class Progress:
             self.time_s = step.shown_at_s
         if step.terminated or step.truncated:
             self.end_episode(interrupted=False)
-        if self.log is not None and self.log.position - self._snapshot_position >= SNAPSHOT_EVERY:
+        if self.log is None:
+            return
+        if self.log.position - self._snapshot_position >= SNAPSHOT_EVERY:
             self._snapshot(self.log)
+        elif len(self.presses) - (self._checkpoints[-1].presses if self._checkpoints else 0) >= CHECKPOINT_EVERY:
+            self._checkpoint(self.log)
 
     def add_press(self, press: Press, press_id: str, on_screen: int | None) -> Future[None]:
         """Log a press and learn from it. With no step on screen there is nothing to credit, so it is only kept."""
-        data = {"value": press.value, "at_s": press.at_s, "trace": press.trace, "step": press.step}
-        event = Event("press", {**data, "on_screen": on_screen}, press_id)
-        repeated = self.log is not None and self.log.has(press_id)
-        saved = self.record(event)
+        saved, repeated = NOTHING_TO_SAVE, False
+        if self.log is not None:
+            data = {"value": press.value, "at_s": press.at_s, "trace": press.trace, "step": press.step}
+            repeated = self.log.has(press_id)
+            saved = self.log.add_event(Event("press", {**data, "on_screen": on_screen}, press_id))
         if not repeated:
             self.presses.append(press_id)
-            self._apply(event)
+            self._hear_when_due(press, press_id, on_screen)
         return saved
 
     def undo(self, undo_id: str) -> Future[None]:
@@ -84,7 +102,9 @@ class Progress:
         if self.log.has(undo_id) or not self.presses:
             return self.record(Event("undo", {"press": None}, undo_id))
         saved = self.record(Event("undo", {"press": self.presses.pop()}, undo_id))
-        self._replay(self.log)
+        while self._checkpoints and self._checkpoints[-1].presses > len(self.presses):
+            self._checkpoints.pop()
+        self._replay(self.log, self._checkpoints[-1] if self._checkpoints else self._stored_checkpoint(self.log))
         return saved
 
     def end_episode(self, interrupted: bool = True) -> None:
@@ -121,30 +141,36 @@ class Progress:
     def _observe(self, step: Step) -> None:
         self.learner.observe(step)
         self.steps += 1
-        while self._waiting and self._waiting[0].data["on_screen"] < self.steps:
-            self._hear(self._waiting.pop(0))
+        while self._waiting and self._waiting[0][2] < self.steps:
+            self._hear(*self._waiting.pop(0))
 
     def _apply(self, event: Event) -> None:
         if event.kind == "press":
-            on_screen = event.data["on_screen"]
-            if on_screen is not None and on_screen >= self.steps:
-                self._waiting.append(event)
-            else:
-                self._hear(event)
+            data = event.data
+            press = Press(data["value"], data["at_s"], data["trace"], data["step"])
+            self._hear_when_due(press, str(event.id), data["on_screen"])
         elif event.kind == "episode" and event.data["interrupted"]:
             # Presses are still waiting only if a crash lost the step on screen. Those timed by the reaction delay
             # are about earlier steps.
             waiting, self._waiting = self._waiting, []
-            for press in waiting:
-                if press.data["step"] is None:
-                    self._hear(press)
+            for press, press_id, on_screen in waiting:
+                if press.step is None:
+                    self._hear(press, press_id, on_screen)
             self.learner.interrupt()
 
-    def _hear(self, event: Event) -> None:
-        data = event.data
-        press = Press(data["value"], data["at_s"], data["trace"], data["step"])
-        credit = Credit() if data["on_screen"] is None else self.learner.hear(press)
-        self.heard.append(Heard(str(event.id), press.value, credit))
+    def _hear_when_due(self, press: Press, press_id: str, on_screen: int | None) -> None:
+        if on_screen is not None and on_screen >= self.steps:
+            self._waiting.append((press, press_id, on_screen))
+        else:
+            self._hear(press, press_id, on_screen)
+
+    def _hear(self, press: Press, press_id: str, on_screen: int | None) -> None:
+        credit = Credit() if on_screen is None else self.learner.hear(press)
+        self.heard.append(Heard(press_id, press.value, credit))
+
+    def _checkpoint(self, log: LessonLog) -> None:
+        if not self._waiting:
+            self._checkpoints.append(_Checkpoint(self.learner.snapshot(), log.position, self.steps, len(self.presses)))
 
     def _snapshot(self, log: LessonLog) -> None:
         if not self._waiting:
@@ -156,14 +182,14 @@ class Progress:
         self.presses = _standing(events)
         self.episodes = [Episode(**event.data) for _, event in events if event.kind == "episode"]
         self.time_s = max([log.last_shown_s(), *(event.data.get("at_s", 0.0) for _, event in events)])
-        self._replay(log)
+        self._replay(log, self._stored_checkpoint(log))
         episode_start = max((position for position, event in events if event.kind == "episode"), default=0)
         rewards = [entry.reward for entry in log.entries(episode_start) if isinstance(entry, Step)]
         self._episode_reward, self._episode_steps = sum(rewards), len(rewards)
         self.end_episode()
         self.heard = []
 
-    def _replay(self, log: LessonLog) -> None:
+    def _stored_checkpoint(self, log: LessonLog) -> _Checkpoint:
         events = log.events()
         undone = undone_presses(events)
         # A snapshot taken between a press and its undo still holds that press.
@@ -175,10 +201,13 @@ class Progress:
             if not earlier:
                 break
             start = min(earlier)
-        self.learner.restore(snapshot)
-        self.steps = start - sum(position < start for position, _ in events)
-        self._waiting = []
-        self._play(log.entries(start), undone)
+        before = [(position, event) for position, event in events if position < start]
+        return _Checkpoint(snapshot, start, start - len(before), len(_standing(before)))
+
+    def _replay(self, log: LessonLog, start: _Checkpoint) -> None:
+        self.learner.restore(start.learner)
+        self.steps, self._waiting = start.steps, []
+        self._play(log.entries(start.position), undone_presses(log.events(start.position)))
 
     def _play(self, entries: Iterable[Step | Event], undone: Container[str | None]) -> None:
         unreported = self.take_heard()

@@ -20,6 +20,7 @@ class Simulation:
         self._start_s = lesson.progress.time_s + 1 / frames_per_s if lesson.started else 0.0
         self._pending: list[tuple[float, int, Gesture]] = []
         self._order = count()
+        self._id_prefix = f"simulated-{self._start_s}-"
 
     @property
     def now_s(self) -> float:
@@ -67,7 +68,7 @@ class Simulation:
         while self._pending and self._pending[0][0] < before_s:
             _, order, gesture = heapq.heappop(self._pending)
             if isinstance(gesture, Press):
-                lesson.press(gesture, f"simulated-{self._start_s}-{order}", lesson.started - 1)
+                lesson.press(gesture, f"{self._id_prefix}{order}", lesson.started - 1)
             elif isinstance(gesture, TakeOver):
                 lesson.take_over(gesture.action)
             elif isinstance(gesture, Placement):

@@ -94,7 +94,8 @@ class Lesson:
             return None
         if move is None or not _same(outcome.executed_action, move.action):
             # A shield that steps in or lets go during a repeat shows the person another action, and so another step.
-            self.finish_step()
+            if move is not None:
+                self.finish_step()
             move = self._begin(proposed, chosen_by, outcome.executed_action, shown_at_s)
         self.obs, self.mask, self.info = outcome.obs, outcome.mask, outcome.info
         move.reward += outcome.reward

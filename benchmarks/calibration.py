@@ -100,15 +100,15 @@ def true_limit(name, limit):
     return np.interp(4, [np.mean([rater(value) for _ in range(40_000)]) for value in values], values)
 
 
-def simulated(targets, runs):
+def simulated(targets, runs, counts):
     names = ["heavy tails", "skewed noise", "two moods", "a kink at the limit", "a near step", "3 of 10 at random"]
     for name in [*names, "6 raters with limits of their own"]:
         shift, results = true_limit(name, 1.0) - 1.0, []
         for seed in range(runs):
             rng = np.random.default_rng(seed)
             limit = rng.uniform(0.7, 1.9)
-            results.append(np.array(run(unruly(name, limit, rng), COUNTS, seed=seed)) - limit - shift)
-        for index, count in enumerate(COUNTS):
+            results.append(np.array(run(unruly(name, limit, rng), counts, seed=seed)) - limit - shift)
+        for index, count in enumerate(counts):
             targets.at_least(f"simulated, {name}, n = {count}: coverage", covered(np.array(results)[:, index], 0), 0.9)
 
 
@@ -121,9 +121,9 @@ def main():
     if options.socnav1:
         real(targets, options.socnav1, 40 if options.quick else 200)
     else:
-        print("No SocNav1 file was given, so only simulated raters are tried.")
+        targets.skip("real ratings", "no SocNav1 file was given.")
     if not options.only_real:
-        simulated(targets, 20 if options.quick else 100)
+        simulated(targets, *((20, COUNTS[:1]) if options.quick else (100, COUNTS)))
     targets.finish()
 
 

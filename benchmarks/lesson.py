@@ -35,7 +35,7 @@ async def teach(server, seconds):
 
 def main():
     quick = arguments(__doc__).parse_args().quick
-    targets, runs = Targets(), 3 if quick else 7
+    targets, runs = Targets(), 1 if quick else 7
     targets.at_most("goodbot --help, median", statistics.median(seconds_for_help() for _ in range(runs)), 0.3, "s")
     with tempfile.TemporaryDirectory() as folder:
         seconds_to_first_frame(folder)
@@ -43,7 +43,7 @@ def main():
         targets.at_most("warm start to the first frame, median", warm_s, 2, "s")
         endless = ["--env-arg", "max_episode_steps=100000", "--env-arg", "goal_velocity=1"]  # So it never rests.
         with Server("teach", "MountainCar-v0", "--data", folder, *endless) as server:
-            watch = asyncio.run(teach(server, 10 if quick else 90))
+            watch = asyncio.run(teach(server, 5 if quick else 90))
     targets.at_least("frames a second", watch.frames_per_s[0], 29)
     targets.at_most("one MountainCar lesson", watch.server_cpu, 10, "% of a core")
     targets.note(f"press to durable acknowledgement, p50 of {len(watch.waits_ms)}", np.median(watch.waits_ms), "ms")

@@ -55,7 +55,7 @@ if __name__ == "__main__":
     for name in ["development"] if options.development else ["development", "held_out"]:
         results = list(score(name))
         for row, outcome, read in results:
-            if name == "development" and outcome in ("missed", "wrong"):
+            if name == "development" and outcome in (["wrong"] if options.quick else ["missed", "wrong"]):
                 print(f"{outcome}: {row['sentence']!r} in {row['world']}: {read}")
         counts = Counter(outcome for _, outcome, _ in results)
         clear = sum(row["meaning"] != "unclear" for row, _, _ in results)

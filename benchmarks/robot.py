@@ -87,7 +87,7 @@ def steady_pace(targets, seconds):
 
 quick = arguments(__doc__).parse_args().quick
 targets = Targets()
-simulated_step(targets, 120 if quick else 600)
+simulated_step(targets, 60 if quick else 600)
 real_picture(targets)
-steady_pace(targets, 20 if quick else 600)
+steady_pace(targets, 5 if quick else 600)
 targets.finish()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,17 +10,17 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from targets import Targets, arguments
+from targets import QUIET_CHROMIUM, Targets, arguments, find_chromium
 from websockets.sync.client import connect
 
 from goodbot.worlds.robot.driving import STILL
 from goodbot.worlds.robot.guard import Hazard
 from goodbot.worlds.robot.stand_in import StandIn
 
-CHROMIUM_FLAGS = "--headless --remote-debugging-port=0 --no-first-run --disable-gpu --disable-quic --disable-sync"
-CHROMIUM_FLAGS += " --disable-background-networking --disable-component-update"
+CHROMIUM_FLAGS = [*QUIET_CHROMIUM, "--headless", "--remote-debugging-port=0", "--no-first-run", "--disable-sync"]
 COMMAND = "goodbot robot teach --robot robot.toml --method faulty:Faulty --new --no-browser --port 0"
 TURN_LEFT_KEY = "4"
+QUICK_CAUSES = ["the stop key", "the camera stopping", "the program hanging"]
 FAULTY_LEARNER = """
 import pathlib, time
 from goodbot.learners.coach import Coach
@@ -37,12 +36,9 @@ class Faulty(Coach):
 
 
 @contextmanager
-def chromium(folder):
+def chromium(path, folder):
     """A function that calls Chromium's own protocol. Playwright would not let a tab become hidden."""
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        sys.exit("This benchmark needs Chromium on the PATH.")
-    flags = [*CHROMIUM_FLAGS.split(), f"--user-data-dir={folder / 'profile'}"]
+    flags = [*CHROMIUM_FLAGS, f"--user-data-dir={folder / 'profile'}"]
     flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
 
     def call(method, session=None, **params):
@@ -122,10 +118,10 @@ class Rig:
         return 1000 * (min(zeros_s, default=float("inf")) - start_s)
 
 
-repeats = 1 if arguments(__doc__).parse_args().quick else 4
-targets = Targets()
+quick, targets = arguments(__doc__).parse_args().quick, Targets()
+repeats, path = 1 if quick else 4, find_chromium(targets)
 scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-with scratch, StandIn() as bridge, chromium(Path(scratch.name)) as call:
+with scratch, StandIn() as bridge, chromium(path, Path(scratch.name)) as call:
     rig = Rig(bridge, call, Path(scratch.name))
     causes = {
         "a pause": lambda: rig.key(" "),
@@ -141,8 +137,8 @@ with scratch, StandIn() as bridge, chromium(Path(scratch.name)) as call:
         **({} if sys.platform == "win32" else {"Ctrl-C": rig.interrupt}),
     }
     try:
-        for name, cause in causes.items():
-            worst_ms = max(rig.stop_ms(cause) for _ in range(repeats))
+        for name in QUICK_CAUSES if quick else causes:
+            worst_ms = max(rig.stop_ms(causes[name]) for _ in range(repeats))
             targets.at_most(f"zero after {name}, worst of {repeats}", worst_ms, 200, "ms")
     finally:
         if rig.process is not None:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -122,12 +123,10 @@ def main():
     options, targets = parser.parse_args(), Targets()
     sys.path.append(options.peer)
     rounds = 2 if options.quick else 4
-    if options.only in (None, "peer"):
-        try:
-            beside_mushroom(targets, rounds)
-        except ModuleNotFoundError as error:
-            targets.missed += 1
-            print(f"NOT RUN the comparison needs {error.name}. Run this, then pass --peer DIR: {INSTALL}")
+    if options.only in (None, "peer") and find_spec("mushroom_rl"):
+        beside_mushroom(targets, rounds)
+    elif options.only in (None, "peer"):
+        targets.skip("the comparison with MushroomRL", f"it is not installed. Pass --peer DIR after: {INSTALL}")
     if options.only in (None, "size"):
         by_size(targets, rounds // 2)
     if options.only in (None, "reproduce"):

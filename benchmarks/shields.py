@@ -2,15 +2,13 @@
 
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
-import polars as pl
-from targets import Targets, arguments
+from inputs import RATING_OPTIONS, ratings_file
+from targets import Targets, arguments, in_new_folder
 
 import goodbot
 from goodbot.api.calibrating import begin
@@ -65,19 +63,12 @@ def ask_and_tell(targets):
         targets.at_most(f"ask and tell at 1,000 ratings, {size} raters, {scale}", np.median(times) * 1e3, 20, "ms")
 
 
-def large_file(targets):
-    rng = np.random.default_rng(0)
-    values = rng.uniform(0.2, 3, 100_000)
-    ratings = np.clip(np.round(4 + 2 * (values - 1) + rng.normal(0, 1, len(values))), 1, 7).astype(int)
-    table = pl.DataFrame({"rater": rng.integers(2000, size=len(values)), "metres": values, "rating": ratings})
-    with tempfile.TemporaryDirectory() as folder:
-        for name, write in (("ratings.csv", table.write_csv), ("ratings.xlsx", table.write_excel)):
-            write(path := Path(folder) / name)
-            options = ["--value-column", "metres", "--rating-column", "rating", "--scale", "1-7", "--safer", "higher"]
-            began = time.perf_counter()
-            command = [sys.executable, "-m", "goodbot", "calibrate", "--ratings", path, *options]
-            subprocess.run(command, check=True, capture_output=True)
-            targets.at_most(f"the whole command on 100,000 rows of {name}", time.perf_counter() - began, 5, "s")
+def large_file(folder, targets, suffix):
+    path = ratings_file(folder, 100_000, suffix)
+    began = time.perf_counter()
+    command = [sys.executable, "-m", "goodbot", "calibrate", "--ratings", path, *RATING_OPTIONS]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    targets.at_most(f"the whole command on 100,000 rows of {path.name}", time.perf_counter() - began, 5, "s")
 
 
 def clips(targets, count):
@@ -100,7 +91,8 @@ def main():
     quick, targets = arguments(__doc__).parse_args().quick, Targets()
     wrapper(targets, 2000 if quick else 20_000)
     ask_and_tell(targets)
-    large_file(targets)
+    for suffix in ["csv"] if quick else ["csv", "xlsx"]:
+        in_new_folder(large_file, targets, suffix)
     clips(targets, 2 if quick else 10)
     targets.finish()
 

@@ -64,7 +64,7 @@ async def kills(targets, folder, quick):
     rounds, rng, wrong, stranded = 1 if quick else 20, random.Random(0), 0, 0
     server = serve(folder, ROOMS)
     try:
-        async with teaching(server, 200) as pages:
+        async with teaching(server, 20 if quick else 200) as pages:
             for _ in range(rounds):
                 await asyncio.sleep(rng.uniform(0.5, 2))
                 server.kill()
@@ -144,9 +144,9 @@ PARTS = {part.__name__: part for part in (cars, rooms, kills, memory, resume, ex
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS, help="by default all; with --quick, cars and kills")
     options, targets = parser.parse_args(), Targets()
-    for name in options.only:
+    for name in options.only or (["cars", "kills"] if options.quick else PARTS):
         with tempfile.TemporaryDirectory() as folder:
             asyncio.run(PARTS[name](targets, Path(folder), options.quick))
     targets.finish()

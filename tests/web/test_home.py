@@ -16,7 +16,6 @@ BOUND = ["setpriv", "--bounding-set=-dac_override"] if hasattr(os, "geteuid") an
 
 def try_the_demos(page, look=lambda page: None):
     def enter(verb):
-        page.wait_for_url("**/home/*")
         page.click(f"a:has(#{verb})", timeout=COMPILING_MS)
 
     look(page)
@@ -50,6 +49,14 @@ def test_the_three_demos(serve, open_page, accessible, table):
     try_the_demos(open_page(serve().url, color_scheme="dark"), accessible)
     assert table("lessons")["verb"].to_list() == ["teach", "calibrate", "repair"]
     assert (table("presses").height, table("ratings").height) == (1, 1)
+
+
+def test_a_click_before_the_script_has_loaded_does_not_lead_to_a_refusal(serve, open_page):
+    page = open_page(serve().url, java_script_enabled=False)
+    box = page.locator("#teach").bounding_box()
+    page.mouse.click(box["x"] + 10, box["y"] + 10)
+    page.wait_for_timeout(300)
+    assert "/home/" in page.url
 
 
 @pytest.fixture(scope="module")

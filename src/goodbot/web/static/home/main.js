@@ -7,8 +7,9 @@ import { Stage } from "../stage.js";
 const invitation = element("lead").textContent ?? "";
 for (const anchor of document.querySelectorAll("a")) {
   anchor.search = location.search;
-  anchor.onclick = () => setText("lead", "Getting ready… The very first time, this takes up to a minute.");
+  anchor.onclick = () => setText("lead", "Getting ready… The very first time, this can take half a minute.");
 }
+element("demos").inert = false; // Until now its links lacked the token.
 addEventListener("pageshow", () => setText("lead", invitation));
 
 new Link({

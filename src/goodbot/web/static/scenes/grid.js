@@ -1,6 +1,7 @@
 // A grid world, one unit to a cell, with the policy as arrows.
 
 import { colour } from "../dom.js";
+import { layer } from "./layer.js";
 
 /**
  * @typedef {object} Grid
@@ -12,6 +13,7 @@ import { colour } from "../dom.js";
  */
 
 const MOVES = ["up", "right", "down", "left"];
+const LEAST_LEAD = 0.02;
 
 /** @type {Record<string, [fill: string, ink?: string, mark?: string]>} */
 const CELLS = {
@@ -26,24 +28,38 @@ const CELLS = {
 export function draw(context, grid) {
   const names = ["floor", "wall", "great", "great-soft", "bad", "bad-soft", "accent", "on-accent", "ink"];
   const colours = Object.fromEntries(names.map((name) => [name, colour(name)]));
-  /** Draw in a cell whose centre is the origin and whose side is 100. */
-  const inCell = (/** @type {number} */ x, /** @type {number} */ y, /** @type {() => void} */ paint) => {
-    context.save();
-    context.translate(x + 0.5, y + 0.5);
-    context.scale(0.01, 0.01);
-    paint();
-    context.restore();
-  };
-  grid.rows.forEach((row, y) => {
+  const look = [grid.rows.join("\n"), ...Object.values(colours)];
+  layer(context, [grid.arrows, ...look], (policy) => {
+    layer(policy, look, (cells) => drawCells(cells, grid.rows, colours));
+    policy.fillStyle = colours.ink;
+    for (const [x, y, odds] of grid.arrows ?? []) {
+      if (odds.some((probability) => leadOf(probability) > LEAST_LEAD))
+        inCell(policy, x, y, () => drawArrows(policy, odds));
+    }
+  });
+  inCell(context, ...grid.agent, () => drawAgent(context, colours, MOVES.indexOf(grid.action ?? "")));
+  const lure = grid.movable?.lure;
+  if (lure) inCell(context, lure[0] - 0.5, lure[1] - 0.5, () => drawLure(context));
+}
+
+/**
+ * Draw in a cell whose centre is the origin and whose side is 100.
+ * @param {CanvasRenderingContext2D} context @param {number} x @param {number} y @param {() => void} paint
+ */
+function inCell(context, x, y, paint) {
+  context.save();
+  context.transform(0.01, 0, 0, 0.01, x + 0.5, y + 0.5);
+  paint();
+  context.restore();
+}
+
+/** @param {CanvasRenderingContext2D} context @param {string[]} rows @param {Record<string, string>} colours */
+function drawCells(context, rows, colours) {
+  rows.forEach((row, y) => {
     [...row].forEach((letter, x) => {
-      if (letter !== " ") inCell(x, y, () => drawCell(context, CELLS[letter] ?? CELLS["."], colours));
+      if (letter !== " ") inCell(context, x, y, () => drawCell(context, CELLS[letter] ?? CELLS["."], colours));
     });
   });
-  context.fillStyle = colours.ink;
-  for (const [x, y, odds] of grid.arrows ?? []) inCell(x, y, () => drawArrows(context, odds));
-  inCell(...grid.agent, () => drawAgent(context, colours, MOVES.indexOf(grid.action ?? "")));
-  const lure = grid.movable?.lure;
-  if (lure) inCell(lure[0] - 0.5, lure[1] - 0.5, () => drawLure(context));
 }
 
 /** @param {CanvasRenderingContext2D} context @param {(typeof CELLS)[string]} cell @param {Record<string, string>} colours */
@@ -60,11 +76,16 @@ function drawCell(context, [fill, ink, mark], colours) {
   context.fillText(mark, 0, 4);
 }
 
+/** How far above chance an action is, from 0 to 1. @param {number} probability */
+function leadOf(probability) {
+  return (probability - 0.25) / 0.75;
+}
+
 /** An arrow for each action that is likelier than chance, growing with its odds. @param {CanvasRenderingContext2D} context @param {number[]} odds */
 function drawArrows(context, odds) {
   for (const probability of odds) {
-    const lead = (probability - 0.25) / 0.75;
-    if (lead > 0.02) {
+    const lead = leadOf(probability);
+    if (lead > LEAST_LEAD) {
       const size = 12 + 22 * Math.sqrt(lead);
       context.globalAlpha = 0.3 + 0.4 * lead;
       context.beginPath();

@@ -3,6 +3,7 @@
 import { colour } from "../dom.js";
 import { ALARM, coveringOf, robot, STATIONS, TICK } from "./kitchen/fittings.js";
 import { box, paint, pictureOf } from "./kitchen/food.js";
+import { layer } from "./layer.js";
 
 /** @typedef {[x: number, y: number]} Square */
 /** @typedef {[x: number, y: number, name: string]} Placed */
@@ -28,18 +29,9 @@ import { box, paint, pictureOf } from "./kitchen/food.js";
 export function draw(context, scene) {
   const progress = scene.progress ?? 1;
   const kitchen = progress < 1 ? (scene.before ?? scene) : scene;
-  const rows = scene.height - 1;
   context.scale(0.01, 0.01);
   context.translate(50, 50);
-  paint(context, [["#c99e6b", box(-50, -50, 100 * scene.width, 100 * rows, 12)]]);
-  for (const [x, y] of scene.floor)
-    place(context, x, y, [[(x + y) % 2 ? "#e6ecef" : "#f7f9fa", box(-50, -50, 100.5, 100.5, 0)]]);
-  for (const [x, y, name] of scene.coverings) place(context, x, y, coveringOf(name));
-  const floor = new Set(scene.floor.map(String));
-  for (const [x, y] of scene.floor) {
-    if (!floor.has(String([x, y - 1]))) place(context, x, y, [["#8f6739", box(-50, -50, 100.5, 9, 0)]]);
-  }
-  for (const [x, y, name] of scene.stations) labelled(context, x, y, STATIONS[name], name);
+  layer(context, [scene.floor], (room) => drawRoom(room, scene));
   for (const [x, y, name] of kitchen.items) labelled(context, x, y, pictureOf(name), name);
   for (const [x, y, name] of scene.gone) {
     context.globalAlpha = 0.25;
@@ -48,7 +40,20 @@ export function draw(context, scene) {
     label(context, x, y, `no ${name}`, "#7d0f08");
   }
   drawRobot(context, scene, progress);
-  drawTray(context, kitchen, rows);
+  drawTray(context, kitchen, scene.height - 1);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Kitchen} scene */
+function drawRoom(context, scene) {
+  paint(context, [["#c99e6b", box(-50, -50, 100 * scene.width, 100 * (scene.height - 1), 12)]]);
+  for (const [x, y] of scene.floor)
+    place(context, x, y, [[(x + y) % 2 ? "#e6ecef" : "#f7f9fa", box(-50, -50, 100.5, 100.5, 0)]]);
+  for (const [x, y, name] of scene.coverings) place(context, x, y, coveringOf(name));
+  const floor = new Set(scene.floor.map(String));
+  for (const [x, y] of scene.floor) {
+    if (!floor.has(String([x, y - 1]))) place(context, x, y, [["#8f6739", box(-50, -50, 100.5, 9, 0)]]);
+  }
+  for (const [x, y, name] of scene.stations) labelled(context, x, y, STATIONS[name], name);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Kitchen} scene @param {number} progress */

@@ -129,7 +129,7 @@ def main():
         targets.skip("the comparison with MushroomRL", f"it is not installed. Pass --peer DIR after: {INSTALL}")
     if options.only in (None, "size"):
         by_size(targets, rounds // 2)
-    if options.only in (None, "reproduce"):
+    if options.only == "reproduce" or not (options.only or options.quick):
         reproduction(targets, options.quick)
     targets.finish()
 

@@ -14,6 +14,8 @@ import { layer } from "./layer.js";
 
 const MOVES = ["up", "right", "down", "left"];
 const LEAST_LEAD = 0.02;
+const SMALLEST_ARROW_CELL_PX = 12;
+const SMALLEST_AGENT_PX = 20;
 
 /** @type {Record<string, [fill: string, ink?: string, mark?: string]>} */
 const CELLS = {
@@ -28,16 +30,21 @@ const CELLS = {
 export function draw(context, grid) {
   const names = ["floor", "wall", "great", "great-soft", "bad", "bad-soft", "accent", "on-accent", "ink"];
   const colours = Object.fromEntries(names.map((name) => [name, colour(name)]));
+  const cellPx = context.getTransform().a / devicePixelRatio;
   const look = [grid.rows.join("\n"), ...Object.values(colours)];
   layer(context, [grid.arrows, ...look], (policy) => {
     layer(policy, look, (cells) => drawCells(cells, grid.rows, colours));
     policy.fillStyle = colours.ink;
     for (const [x, y, odds] of grid.arrows ?? []) {
-      if (odds.some((probability) => leadOf(probability) > LEAST_LEAD))
-        inCell(policy, x, y, () => drawArrows(policy, odds));
+      if (cellPx < SMALLEST_ARROW_CELL_PX) drawTick(policy, x, y, odds);
+      else inCell(policy, x, y, () => drawArrows(policy, odds));
     }
   });
-  inCell(context, ...grid.agent, () => drawAgent(context, colours, MOVES.indexOf(grid.action ?? "")));
+  inCell(context, ...grid.agent, () => {
+    const zoom = Math.max(1, SMALLEST_AGENT_PX / cellPx);
+    context.scale(zoom, zoom);
+    drawAgent(context, colours, MOVES.indexOf(grid.action ?? ""));
+  });
   const lure = grid.movable?.lure;
   if (lure) inCell(context, lure[0] - 0.5, lure[1] - 0.5, () => drawLure(context));
 }
@@ -79,6 +86,18 @@ function drawCell(context, [fill, ink, mark], colours) {
 /** How far above chance an action is, from 0 to 1. @param {number} probability */
 function leadOf(probability) {
   return (probability - 0.25) / 0.75;
+}
+
+/**
+ * A bar on the side of the likeliest move, for a cell in which an arrow could not be made out.
+ * @param {CanvasRenderingContext2D} context @param {number} x @param {number} y @param {number[]} odds
+ */
+function drawTick(context, x, y, odds) {
+  const move = odds.indexOf(Math.max(...odds));
+  const [width, height] = move % 2 ? [0.2, 0.6] : [0.6, 0.2];
+  const [across, down] = [[0, 0.3, 0, -0.3][move], [-0.3, 0, 0.3, 0][move]];
+  context.globalAlpha = Math.sqrt(Math.max(0, leadOf(odds[move])));
+  context.fillRect(x + 0.5 + across - width / 2, y + 0.5 + down - height / 2, width, height);
 }
 
 /** An arrow for each action that is likelier than chance, growing with its odds. @param {CanvasRenderingContext2D} context @param {number[]} odds */

@@ -83,7 +83,7 @@ class Doors(gym.Env):
 
 def test_a_ban_on_a_policy_that_does_not_fail_is_kept_or_raises():
     assert [rule.action for rule in goodbot.repair(Doors(), lambda obs: 2, say="never open red").rules] == ["open red"]
-    for sentence, status in [("never open blue", "rejected"), ("never knock", "unclear")]:
+    for sentence, status in [("never open blue", "rejected.*say “A instead of B”"), ("never knock", "unclear")]:
         with pytest.raises(GoodbotError, match=status):
             goodbot.repair(Doors(), lambda obs: 2, say=sentence)
 

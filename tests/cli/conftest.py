@@ -1,5 +1,6 @@
 """The command without a process of its own, which spares each test a second or more of imports."""
 
+import importlib
 import sys
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr(sys, "path", sys.path[:])
+    importlib.invalidate_caches()  # Python remembers what the current folder held.
 
     def run_(*arguments):
         monkeypatch.setattr(sys, "argv", ["goodbot", *map(str, arguments)])

@@ -145,7 +145,7 @@ def test_check_prints_one_object_and_fails_on_a_hazard(goodbot_command, bridge):
     ("arguments", "words"),
     [(["teach", "fetch"], "Choose from: follow"), (["new", "a.toml", "--address", "robot"], "ws://HOST:9090")],
 )
-def test_bad_input_is_one_line(goodbot_command, arguments, words):
-    result = goodbot_command("robot", *arguments)
+def test_bad_input_is_one_line(run, arguments, words):
+    result = run("robot", *arguments)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert words in result.stderr

@@ -24,6 +24,22 @@ class Broken(gym.Env):
     def reset(self, seed=None, options=None):
         raise OSError("no\\nlicence")
 
+class Door(gym.Env):
+    metadata = {"render_modes": ["rgb_array"]}
+    observation_space, action_space = gym.spaces.Discrete(1), gym.spaces.Discrete(3)
+
+    def __init__(self, wanted=0):
+        self.target_action = lambda obs: wanted
+
+    def reset(self, seed=None, options=None):
+        return 0, {}
+
+    def step(self, action):
+        return 0, 0.0, False, False, {}
+
+def short_door(**options):
+    return gym.wrappers.TimeLimit(Door(**options), 20)
+
 class Bare:
     def __init__(self, *spaces, seed): ...
     act = observe = hear = print
@@ -64,6 +80,8 @@ def test_a_simulated_lesson_runs_to_the_end_and_exports(goodbot_command, tmp_pat
         ("teach missing:Thing-v0", "No module named 'missing'"),
         ("teach bad_worlds:Wordy-v0", "Text spaces are not supported"),
         ("teach bad_worlds:Broken-v0 --method coach --port 0", "failed in reset(): OSError: no licence"),
+        ("teach bad_worlds:Dor", "Did you mean bad_worlds:Door?"),
+        ("teach bad_worlds.py", "write cart:Cart"),
         ("teach MountainCar-v0 --env-arg colour=red", "colour"),
         ("teach MountainCar-v0 --env-arg colour", "KEY=VALUE"),
         ("teach MountainCar-v0 --method caoch", "Did you mean 'coach'?"),
@@ -74,9 +92,17 @@ def test_a_simulated_lesson_runs_to_the_end_and_exports(goodbot_command, tmp_pat
         ("export --data nowhere", "no goodbot.sqlite in nowhere"),
     ],
 )
-def test_bad_input_gets_one_line(goodbot_command, tmp_path, arguments, cause):
+def test_bad_input_gets_one_line(run, tmp_path, arguments, cause):
     (tmp_path / "bad_worlds.py").write_text(BAD_WORLDS)
-    assert_refused(goodbot_command(*arguments.split()), cause)
+    assert_refused(run(*arguments.split()), cause)
+
+
+@pytest.mark.parametrize("name", ["Door", "short_door"])
+def test_a_class_or_a_function_needs_no_registering(run, tmp_path, name):
+    (tmp_path / "bad_worlds.py").write_text(BAD_WORLDS)
+    options = ["--env-arg", "wanted=2", "--simulated", "--no-browser", "--minutes", 1, "--out", "door.safetensors"]
+    assert run("teach", f"bad_worlds:{name}", *options).returncode == 0
+    assert goodbot.load_learner(tmp_path / "door.safetensors").predict(0, deterministic=True)[0] == 2
 
 
 def test_a_port_or_folder_in_use_gets_one_line(goodbot_command, tmp_path):

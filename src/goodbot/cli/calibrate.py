@@ -33,7 +33,7 @@ def _option(metavar: str, words: str, **more: Any) -> Any:
 
 
 def command(
-    world: Annotated[str | None, typer.Argument(metavar="[WORLD]", help="crowd, lander or a Gymnasium id.")] = None,
+    world: Annotated[str | None, typer.Argument(metavar="[WORLD]", help="crowd, lander or an environment.")] = None,
     shield: Annotated[list[Path] | None, _option("FILE", "A shield to calibrate. May be repeated.")] = None,
     low: Annotated[list[float] | None, _option("N", "The lowest value to try, for each shield.")] = None,
     high: Annotated[list[float] | None, _option("N", "The highest value to try, for each shield.")] = None,

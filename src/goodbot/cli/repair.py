@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 UNUSED = "What you said was not made a rule. To add one all the same, use goodbot.repair(..., say=...) in Python."
 World = Annotated[
     str,
-    typer.Argument(metavar="WORLD_OR_FILE", help="salad, cake, coffee, sandwich, a kitchen file or a Gymnasium id."),
+    typer.Argument(metavar="WORLD_OR_FILE", help="salad, cake, coffee, sandwich, a kitchen file or an environment."),
 ]
 Say = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Answer without a page. May be repeated.")]
 Shield = Annotated[Path | None, typer.Option(metavar="FILE", help="Earlier rules to build on.")]

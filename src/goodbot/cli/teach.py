@@ -35,7 +35,7 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save th
 
 
 def command(
-    env: Annotated[str, typer.Argument(metavar="ENV", help="A Gymnasium id, such as MountainCar-v0 or module:Id.")],
+    env: Annotated[str, typer.Argument(metavar="ENV", help="A Gymnasium id, or module:Class for your own.")],
     method: Method = None,
     policy: Policy = None,
     shield: Shield = None,

@@ -1,5 +1,6 @@
 """Making any Gymnasium environment from its id, quietly and without a display."""
 
+import inspect
 import io
 import os
 import warnings
@@ -9,25 +10,26 @@ from importlib import import_module
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.envs.registration import find_highest_version, get_env_id
+from gymnasium.envs.registration import EnvSpec, find_highest_version, get_env_id
 
 from goodbot.errors import GoodbotError, InputError, one_line
 
 
 def make_env(env_id: str, arguments: Mapping[str, Any] | None = None) -> gym.Env[Any, Any]:
-    """`gymnasium.make`, with one-line errors. The id may be `module:Id`. It renders to `rgb_array` if it can."""
+    """`gymnasium.make`, with one-line errors. It renders to `rgb_array` if it can.
+
+    The id may be `module:Id`, or `module:Name` for a class or a function that is not registered.
+    """
     _need_no_display()
     module, _, name = env_id.rpartition(":")
     arguments = dict(arguments or {})
     try:
         with quiet(), warnings.catch_warnings(action="ignore"):
-            if module:
-                import_module(module)
-            spec = _find(name)
+            spec = _find(name, module)
             creator: Any = spec.entry_point
             if isinstance(creator, str):
                 creator = gym.envs.registration.load_env_creator(creator)
-            if "rgb_array" in getattr(creator, "metadata", {}).get("render_modes", ()):
+            if "rgb_array" in getattr(creator, "metadata", {}).get("render_modes", ()) and _takes_mode(creator):
                 arguments.setdefault("render_mode", "rgb_array")
             return streamable(gym.make(spec, disable_env_checker=True, **arguments))
     except GoodbotError:
@@ -96,8 +98,14 @@ def _need_no_display() -> None:
         os.environ.setdefault(name, "1")
 
 
-def _find(env_id: str) -> gym.envs.registration.EnvSpec:
-    """The registered spec. An id with no version means the latest, as it does in Gymnasium."""
+def _takes_mode(creator: Any) -> bool:
+    parameters = inspect.signature(creator).parameters.values()
+    return any(each.name == "render_mode" or each.kind is each.VAR_KEYWORD for each in parameters)
+
+
+def _find(env_id: str, module: str) -> EnvSpec:
+    """What is registered, or else the module's own. An id with no version means the latest, as it does in Gymnasium."""
+    names = vars(import_module(module)) if module else {}
     latest = {
         get_env_id(spec.namespace, spec.name, None): get_env_id(
             spec.namespace, spec.name, find_highest_version(spec.namespace, spec.name)
@@ -106,13 +114,17 @@ def _find(env_id: str) -> gym.envs.registration.EnvSpec:
     }
     if found := gym.registry.get(env_id) or gym.registry.get(latest.get(env_id, "")):
         return found
+    if callable(names.get(env_id)):
+        return EnvSpec(env_id, f"{module}:{env_id}")
     stem = env_id.rpartition("-v")[0] or env_id
     if stem in latest:
         raise InputError(f"This Gymnasium has no {env_id}. Use {latest[stem]}.")
 
     from rapidfuzz import fuzz, process
 
-    names = {full: name.rpartition("/")[2].lower() for name, full in latest.items()}
-    close = process.extractOne(stem.rpartition("/")[2].lower(), names, scorer=fuzz.ratio, score_cutoff=70)
-    remedy = f"Did you mean {close[2]}?" if close else "For one of your own, write module:Id."
+    known = {full: name.rpartition("/")[2].lower() for name, full in latest.items()}
+    close = process.extractOne(stem.rpartition("/")[2].lower(), known, scorer=fuzz.ratio, score_cutoff=70)
+    own = [name for name, each in names.items() if isinstance(each, type) and issubclass(each, gym.Env)]
+    guess = f"{module}:{own[-1]}" if own else close and close[2]
+    remedy = f"Did you mean {guess}?" if guess else "For a class Cart in your own cart.py, write cart:Cart."
     raise InputError(f"There is no environment {env_id}. {remedy}")

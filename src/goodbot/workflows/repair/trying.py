@@ -8,7 +8,7 @@ import gymnasium as gym
 
 from goodbot.errors import InputError
 from goodbot.protocols import as_function
-from goodbot.shields.rules import Rule, RuleShield
+from goodbot.shields.rules import Forbid, Rule, RuleShield
 from goodbot.shields.rules.checker import Fault
 from goodbot.shields.rules.reading.referents import Situation
 from goodbot.shields.wrapper import Shielded
@@ -47,6 +47,8 @@ class Trying:
         reason = f"{sum(successes)} of {RUNS} runs succeed{how}{before}: tested on {RUNS} runs, not proved."
         if rules and not fired:
             reason = f"The rules never applied. {reason}"
+        elif failed and any(isinstance(rule, Forbid) for rule in rules):
+            reason += " A forbidden action gives way to the first that is allowed. To choose, say “A instead of B”."
         example = failure.lines if failure else ()
         rate = sum(successes) / RUNS
         return Assessment(

@@ -154,8 +154,8 @@ class LessonLog(Protocol):
     def entries(self, start: int = 0) -> Iterator[Step | Event]:
         """The steps and events from a position on."""
 
-    def events(self) -> list[tuple[int, Event]]:
-        """Every event with its position."""
+    def events(self, start: int = 0) -> list[tuple[int, Event]]:
+        """Every event from a position on, with its own position."""
 
     def add_snapshot(self, snapshot: bytes) -> None:
         """Keep the learner's state as of the current position."""

@@ -125,7 +125,7 @@ def test_the_lure_trainer_presses_only_once_in_the_four_rooms():
         ("goodbot/DogGrid-v0", "right-or-wrong", {"later_target": "math:floor"}, "needs both"),
         ("goodbot/DogGrid-v0", "right-or-wrong", {"target": "no_such_module:best"}, "Cannot import"),
         ("goodbot/DogGrid-v0", "lure", {}, "LureRooms"),
-        ("CartPole-v1", "right-or-wrong", {}, "give the trainer a target"),
+        ("Blackjack-v1", "right-or-wrong", {}, "give the trainer a target"),
         ("CartPole-v1", "advantage", {}, "needs a model"),
     ],
 )

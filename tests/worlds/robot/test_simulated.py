@@ -7,6 +7,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import maximum_filter1d
 
 from goodbot.errors import InputError
 from goodbot.worlds.robot.camera import Camera
@@ -105,7 +106,8 @@ def test_the_features_are_the_papers_pipeline():
     units = np.minimum(pooled[:, None] / np.array(SCALES)[:, None, None], 1)
     papers = np.stack([units[..., start : start + 2].max(axis=(2, 3)) for start in range(7)], axis=-1)
     np.testing.assert_allclose(vision.features(picture), papers.ravel(), atol=1e-6)
-    exclusive = -np.diff(papers, axis=1, append=0)
+    around = maximum_filter1d(papers, 3, axis=2, mode="constant")
+    exclusive = np.maximum(papers - np.pad(around[:, 1:], [(0, 0), (0, 1), (0, 0)]), 0)
     np.testing.assert_allclose(Vision().features(picture), exclusive.ravel(), atol=1e-6)
 
 

@@ -64,7 +64,8 @@ class Vision:
     """Computes features from a picture of any size.
 
     φ grows with an item's apparent area, so another camera or a larger ball gives the same features at the same
-    distance. With `exclusive`, each scale has the next nearer one subtracted; without it they are the paper's.
+    distance. With `exclusive`, each scale has the next nearer one subtracted, at its strongest in that window or the
+    two beside it. Without it they are the paper's.
     """
 
     def __init__(
@@ -130,9 +131,9 @@ def _features(picture: Picture, table: NDArray[np.uint8], scales: NDArray[np.flo
         for window in range(GRID - 1):
             # Saturation keeps order, so taking the maximum first gives the same result with less work.
             share = sums[item, :, window : window + 2].max() / cell_pixels
-            nearer = 0.0
-            for scale in range(2, -1, -1):
-                unit = min(share / scales[item, scale], 1.0)
-                features[item, scale, window] = unit - nearer
-                nearer = unit if exclusive else 0.0
+            # The rim of a near item reaches into the next window, where it must not pass for a far item.
+            around = sums[item, :, max(window - 1, 0) : window + 3].max() / cell_pixels
+            for scale in range(3):
+                nearer = min(around / scales[item, scale + 1], 1.0) if exclusive and scale < 2 else 0.0
+                features[item, scale, window] = max(min(share / scales[item, scale], 1.0) - nearer, 0.0)
     return features.ravel()

@@ -25,7 +25,7 @@ from goodbot.workflows.study.plan import Plan
 COUNTS = {"participants": 2, "stages": 26, "answers": 8, "connections": 10, "withdrawals": 0, "lessons": 8, "steps": 7}
 COUNTS |= {"presses": 5, "undone_presses": 0, "episodes": 2, "placements": 0, "ratings": 4, "corrections": 4}
 START = 94
-AT_THE_START = {"heed": [0.0017, 0.0017, 0.0017, 0.9948], "coach": [0.3189, 0.3189, 0.0432, 0.3189]}
+AT_THE_START = {"heed": [0.0002, 0.0002, 0.0002, 0.9994], "coach": [0.3189, 0.3189, 0.0432, 0.3189]}
 
 
 @pytest.fixture

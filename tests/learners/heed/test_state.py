@@ -12,7 +12,7 @@ from goodbot import Press, Step
 from goodbot.errors import InputError
 from goodbot.learners.files import pack, unpack
 from goodbot.learners.heed import memory
-from goodbot.learners.heed.fit import chances
+from goodbot.learners.heed.fit import KINSHIP, PUSH_VARIANCE, chances
 
 OBSERVATIONS = [
     spaces.Discrete(7, start=3),
@@ -20,6 +20,7 @@ OBSERVATIONS = [
     spaces.Box(-np.inf, np.inf, (3,)),
     spaces.Box(0, 255, (24, 24, 3), np.uint8),
     spaces.MultiBinary(20),
+    spaces.Box(0, 1, (30,)),
     spaces.Tuple([spaces.Discrete(32), spaces.Discrete(11), spaces.Discrete(2)]),
     spaces.Dict(place=spaces.MultiDiscrete([4, 5]), speed=spaces.Box(2, 2, (1,))),
 ]
@@ -82,20 +83,27 @@ def test_a_full_memory_stops_growing_and_keeps_the_steps_of_a_rare_place(classro
     assert (learner._memory.numbers[:, 0] < -4).sum() > 10
 
 
-def test_the_fit_is_at_the_top_of_its_objective(classroom, drift, diagonal):
-    store = classroom(drift(actions=3), diagonal).teach(25)._memory
+def test_the_fit_is_at_the_top_of_its_objective(classroom):
+    room = classroom("MountainCar-v0", lambda obs, action: 1.0 if action == 2 * (obs[1] > 0) else -1.0)
+    store = room.teach(25)._memory
     slots, rows, weights = np.arange(store.filled), store.rows, store.weights
     for _ in range(300):
         store.visit(slots)
+    effects, pushing = weights.effects.T, np.zeros(weights.dense.shape)
+    pushing[:, 1:3] = effects
+    assert np.abs(effects).max() > 0.5
+    kin = KINSHIP * effects @ effects.T
+    kin += (1 - kin.trace() / 2) * np.eye(3)
+    prior = np.kron(kin, np.diag(weights.dense_variances)) + PUSH_VARIANCE * np.outer(pushing, pushing)
 
     def objective():
         chance, ratio = chances(weights, rows, slots, 3), np.exp(rows.evidence[slots] + rows.silence[slots])
-        prior = (weights.dense**2 / weights.dense_variances).sum() / 2
-        return rows.weight[slots] @ np.log(chance * ratio + 1 - chance) - prior
+        penalty = weights.dense.ravel() @ np.linalg.solve(prior, weights.dense.ravel()) / 2
+        return rows.weight[slots] @ np.log(chance * ratio + 1 - chance) - penalty
 
     top, best = objective(), weights.dense.copy()
-    for nudge in np.random.default_rng(0).normal(0, 0.03, (20, *best.shape)):
-        weights.dense[:] = best + nudge * np.sqrt(weights.dense_variances)
+    for nudge in np.random.default_rng(0).multivariate_normal(np.zeros(best.size), prior, 20):
+        weights.dense[:] = best + 0.03 * nudge.reshape(best.shape)
         assert objective() < top
 
 
@@ -107,18 +115,21 @@ def test_a_masked_action_is_never_chosen(classroom, drift):
     assert 0 not in {learner.act(obs, mask) for _ in range(50)}
 
 
-def test_a_run_of_questions_about_a_grid_gets_the_same_answers(classroom):
-    room = classroom("goodbot/FourRooms-v0", lambda obs, action: 1.0 if action == obs % 4 else -1.0)
-    learner, states = room.teach(40), range(room.env.observation_space.n)
-    one_by_one = [learner.probabilities(state, np.ones(4)) for state in states]
-    np.testing.assert_allclose([learner.probabilities(state) for state in states], one_by_one, atol=1e-5)
+@pytest.mark.parametrize("world", ["goodbot/FourRooms-v0", "Taxi-v4", "FrozenLake-v1"])
+def test_the_table_of_a_grid_is_never_stale(classroom, world):
+    room = classroom(world, lambda obs, action: 1.0 if action == obs % 4 else -1.0)
+    copy, states = fresh(room), range(0, room.env.observation_space.n, 3)
+    for _ in range(30):
+        copy.restore(room.teach(steps=3).snapshot())
+        np.testing.assert_array_equal(*([each.probabilities(s) for s in states] for each in (room.learner, copy)))
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("person.slots", 30000), ("memory.sizes", 10**6), ("memory.w_dense", np.nan)]
+    ("name", "value"),
+    [("person.slots", 30000), ("memory.sizes", 10**6), ("memory.w_dense", np.nan), ("map.after", 10**6)],
 )
-def test_a_damaged_snapshot_is_refused_and_changes_nothing(classroom, drift, diagonal, name, value):
-    learner = classroom(drift(), diagonal).teach(5)
+def test_a_damaged_snapshot_is_refused_and_changes_nothing(classroom, name, value):
+    learner = classroom("goodbot/FourRooms-v0", lambda obs, action: -1.0).teach(5)
     before = learner.snapshot()
     header, arrays = unpack(before)
     arrays[name].fill(value)

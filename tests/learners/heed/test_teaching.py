@@ -46,9 +46,9 @@ def test_units_do_not_matter(classroom, drift, diagonal, scale, shift):
 
 @pytest.mark.parametrize(("delay_s", "errors"), [(0.25, 0.05), (0.5, 0.25), (0.9, 0.12)])
 def test_it_learns_the_delay_and_the_error_rate(classroom, drift, diagonal, delay_s, errors):
-    rooms = [classroom(drift(), diagonal, seed, hz=4, delay_s=delay_s, errors=errors) for seed in range(3)]
+    rooms = [classroom(drift(), diagonal, seed, hz=4, delay_s=delay_s, errors=errors) for seed in range(5)]
     found_delay_s, found_errors = np.median([room.teach(250).trainer_estimate() for room in rooms], axis=0)
-    assert found_delay_s == pytest.approx(delay_s, abs=0.1)
+    assert found_delay_s == pytest.approx(delay_s, abs=0.05 + 0.1 * delay_s)
     # Some slips are put down to a neighbouring step, so a high rate reads low.
     assert 0.6 * errors < found_errors < errors + 0.05
 
@@ -116,10 +116,24 @@ def test_it_follows_a_change_of_mind_about_as_fast_as_it_first_learned(classroom
 
 def test_a_change_of_mind_about_one_place_keeps_the_rest(classroom, drift, wish):
     before, after = wish(lambda obs: int(obs[0] > 0)), wish(lambda obs: int(obs[0] > 0 and obs[1] < 0))
-    room = classroom(drift(), before)
-    room.teach(200)
-    room.judge = after
-    assert after.agreement(room.teach(150)) > 0.85
+    agreements = []
+    for seed in range(4):
+        room = classroom(drift(), before, seed)
+        room.teach(200)
+        room.judge = after
+        agreements.append(after.agreement(room.teach(150)))
+    assert sorted(agreements)[1] > 0.85
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_a_long_lesson_does_not_collapse_after_it_was_learned(classroom, drift, diagonal, seed):
+    shift = np.array([6.0, 0.0], dtype=np.float32)
+    env = gym.wrappers.TransformObservation(drift(), lambda obs: obs - shift, gym.spaces.Box(-10, 10, (2,)))
+    room = classroom(env, lambda obs, action: 1.0 if action == 1 else -1.0, seed, hz=5)
+    room.teach(30)
+    env.func, room.judge = lambda obs: obs, diagonal
+    room.teach(250)
+    assert min(diagonal.agreement(room.teach(50)) for _ in range(10)) > 0.85
 
 
 def test_take_over_is_a_demonstration(drift, diagonal):

@@ -2,8 +2,9 @@
 
 A press is a surprise if it goes against the policy of a while ago, at a place where earlier presses backed that policy.
 So new ground surprises nobody. CUSUM tests add up the surprises: everywhere, in half of all places, and around the
-latest press. An alarm forgets the places that were contradicted. If those lie far apart, the task itself is another,
-and all older steps keep just enough weight to break ties.
+latest press. An alarm forgets the places that were contradicted. More of the same may follow, so all older steps
+lose half of their weight. If the places lie far apart, the task itself is another, and they keep only enough to
+break ties.
 """
 
 import math
@@ -24,6 +25,7 @@ LEAST_ODDS, MOST_ODDS = 2.5, 10.0
 _WATCHED, _CAUGHT_UP, _RATE_MEMORY = 64, 0.06, 150
 _MOST_COMPARED_NUMBERS = 2**14
 SAME_SPOT = 3.0
+_STILL_TRUSTED = 0.5
 
 
 class Watch:
@@ -86,6 +88,8 @@ class Watch:
         if not (is_local or memory.features.local):
             kept /= max(10.0, float(np.abs(memory.rows.evidence[older]) @ memory.rows.weight[older]))
             self._ratios.fill(1.0)
+        elif not memory.features.local:
+            kept *= _STILL_TRUSTED
         memory.discount(older[kept < 0.99], kept[kept < 0.99])
         return changed_at
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector, leaf_bounds
+from goodbot.learners.heed.banks import Bank
 from goodbot.learners.heed.tilings import Tilings, lay_out
 from goodbot.learners.pooling import Pools
 from goodbot.spaces import leaves
@@ -20,14 +21,16 @@ from goodbot.spaces import leaves
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 
-BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.5, 8.0, 0.5
-BEND_VARIANCE, PRODUCT_VARIANCE = 1.5, 1.0
+BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.25, 8.0, 0.5
+BEND_VARIANCE, PRODUCT_VARIANCE = 1.25, 1.0
 CURVES, CURVE_LENGTH = 24, 2.0
 _OUTLIER, NEARNESS = 6.0, 1.5
 # A discrete number may be a count or a place, unless it has so many values that it is probably an index.
 _MOST_ORDERED = 64
 # An observation with more numbers than this is usually a bank of detectors, among which it is easy to overfit.
 WIDE, LEAST_FREEDOM = 12, 0.5
+# Work that is quadratic in the numbers is done only up to this many.
+_MOST_RELATED = 128
 
 
 class Scales(NamedTuple):
@@ -59,6 +62,10 @@ class Features:
         self.origin = np.where(self.levels > 0, low, 0.0)
         measured = np.flatnonzero((self.levels <= _MOST_ORDERED) & (not local) & (self.size > 1 or not self.levels[0]))
         self._freedom = min(1.0, max(LEAST_FREEDOM, WIDE / self.size))
+        related = len(measured) == self.size <= _MOST_RELATED
+        self.bank = Bank(self.size) if related and self.size > WIDE and self.is_strength.all() else None
+        self.movable = self.size if related and not self.bank and not self.levels.all() else 0
+        """For how many numbers it is worth estimating what the actions do to them: all or none."""
         curves = CURVES if len(measured) else 0
         self.scales = Scales(
             np.zeros(self.size),
@@ -106,6 +113,8 @@ class Features:
         self.scales.centre[:], self.scales.unit[:] = centre, np.where(unit > 0, unit, 1.0)
         self._share_out(float(np.sum((size / self.scales.unit)[self.scales.measured] ** 2)))
         self._set_nearness(float(np.sum((spread / self.scales.unit)[self.levels == 0] ** 2)))
+        if self.bank:
+            self.bank.fit((seen - centre) / self.scales.unit)
 
     def _set_nearness(self, variance: float) -> None:
         self.nearness[:] = np.where(self.levels > 0, 4.0, NEARNESS / math.sqrt(max(variance, 1.0)) / self.scales.unit)
@@ -122,6 +131,8 @@ class Features:
         _encode(
             numbers, *self.scales, self.levels, tilings.ends, tilings.cuts, tilings.firsts, tilings.groups, dense, tiles
         )
+        if self.bank:
+            self.bank.apply(dense[: len(numbers)])
 
 
 def _has_levels(leaf: Any) -> NDArray[np.bool_]:

@@ -7,6 +7,9 @@ The policy is a softmax of `f = offset + w·φ(s)` with a Gaussian prior on `w`.
 
 The maximum has `w = Σ variance·φ(s)·α`, where `α` is that term's gradient in `f`. Dual coordinate ascent visits one
 step at a time and moves its `α` towards the gradient, so any amount of work is useful and no step size is needed.
+
+Options share the prior of their dense weights as far as their effects `E` are alike. Across options its covariance is
+`own·I + KINSHIP·E·Eᵀ`, and one more weight belongs to the feature `E·z`: whether an option pushes along the motion.
 """
 
 import math
@@ -19,7 +22,7 @@ from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.features import Floats, Ints
 
-IDLE_VARIANCE = 8.0
+IDLE_VARIANCE, KINSHIP, PUSH_VARIANCE = 8.0, 0.85, 4.0
 # Leaving a step out of the fit would lower its action's log-odds by about this many times its α.
 _OWN_INFLUENCE = 4.0
 _CERTAIN = 12.0
@@ -36,6 +39,8 @@ class Weights(NamedTuple):
     idle: Floats
     dense_variances: Floats
     tile_variances: Floats
+    effects: Floats
+    """`Eᵀ`, with a row for each linear feature or none."""
 
 
 class Rows(NamedTuple):
@@ -58,31 +63,43 @@ class Rows(NamedTuple):
 
 
 @kernel(fastmath=True, inline="always")
-def _add_preferences(w: Weights, dense: Floats, tiles: Ints, row: int, f: Floats) -> None:
+def _add_preferences(
+    dense_weights: Floats, tile_weights: Floats, dense: Floats, tiles: Ints, row: int, f: Floats
+) -> None:
     for option in range(len(f)):
         total = np.float32(0)
         for column in range(dense.shape[1]):
-            total += w.dense[option, column] * dense[row, column]
+            total += dense_weights[option, column] * dense[row, column]
         for column in range(tiles.shape[1]):
-            total += w.tiles[np.uint32(tiles[row, column]), option]
+            total += tile_weights[np.uint32(tiles[row, column]), option]
         f[option] += total
 
 
 @kernel(fastmath=True)
-def add_preferences(
-    dense_weights: Floats, tile_weights: Floats, dense: Floats, tiles: Ints, unused: Floats, f: Floats
-) -> None:
+def add_preferences(dense_weights: Floats, tile_weights: Floats, dense: Floats, tiles: Ints, f: Floats) -> None:
     """Add `w·φ` for each row of features to that row of `f`."""
     for row in range(len(f)):
-        _add_preferences(Weights(dense_weights, tile_weights, unused, unused, unused), dense, tiles, row, f[row])
+        _add_preferences(dense_weights, tile_weights, dense, tiles, row, f[row])
 
 
 @kernel(fastmath=True, inline="always")
-def _move_weights(w: Weights, rows: Rows, slot: int, change: Floats) -> None:
+def _move_weights(w: Weights, rows: Rows, slot: int, change: Floats, shared: Floats, own: float) -> None:
+    pushed = np.float32(0)
     for option in range(len(change)):
-        amount = change[option]
+        shared[option] = own * change[option]
+    for number in range(len(w.effects)):
+        along = np.float32(0)
+        for option in range(len(change)):
+            along += w.effects[number, option] * change[option]
+        for option in range(len(change)):
+            shared[option] += np.float32(KINSHIP) * along * w.effects[number, option]
+        pushed += np.float32(PUSH_VARIANCE) * along * rows.dense[slot, 1 + number]
+    for option in range(len(change)):
+        amount, dense_amount = change[option], shared[option]
+        for number in range(len(w.effects)):
+            w.dense[option, 1 + number] += pushed * w.effects[number, option]
         for column in range(rows.dense.shape[1]):
-            w.dense[option, column] += amount * w.dense_variances[column] * rows.dense[slot, column]
+            w.dense[option, column] += dense_amount * w.dense_variances[column] * rows.dense[slot, column]
         for column in range(rows.tiles.shape[1]):
             w.tiles[np.uint32(rows.tiles[slot, column]), option] += amount * w.tile_variances[column]
         if rows.idle[slot, option]:
@@ -90,46 +107,52 @@ def _move_weights(w: Weights, rows: Rows, slot: int, change: Floats) -> None:
 
 
 @kernel(fastmath=True, _nrt=False)
-def add_rows(w: Weights, rows: Rows, slots: Slots, shares: Floats, change: Floats) -> None:
-    """Add a share of each row's `α` to the weights. `change` is room for one number an option."""
+def add_rows(w: Weights, rows: Rows, slots: Slots, shares: Floats, own: float, room: Floats) -> None:
+    """Add a share of each row's `α` to the weights. `room` has two rows of one number an option."""
+    change, shared = room[0], room[1]
     for place in range(len(slots)):
         for option in range(len(change)):
             change[option] = shares[place] * rows.alpha[slots[place], option]
-        _move_weights(w, rows, slots[place], change)
+        _move_weights(w, rows, slots[place], change, shared, own)
 
 
 @kernel(fastmath=True, error_model="numpy", _nrt=False)
-def visit(w: Weights, rows: Rows, slots: Slots, width: int, f: Floats, damping: float) -> None:
+def visit(w: Weights, rows: Rows, slots: Slots, width: int, damping: float, own: float, room: Floats) -> None:
     """Improve the fit at each slot in turn, by steps that `damping` above 1 shortens.
 
-    Every `width` options form one softmax, and `f` is room for them all.
+    Every `width` options form one softmax.
     """
-    tile_reach = 0.0
+    f, shared, tile_reach = room[0], room[1], 0.0
     for column in range(len(w.tile_variances)):
         tile_reach += w.tile_variances[column]
     for slot in slots:
-        chance, own = _chance(w, rows, slot, width, f), 0.0
+        chance, influence = _chance(w, rows, slot, width, f), 0.0
         ratio = math.exp(min(max(rows.evidence[slot] + rows.silence[slot], -_CERTAIN), _CERTAIN))
         pull = rows.weight[slot] * (ratio - 1) * chance / (chance * ratio + 1 - chance)
         curvature, distance = 0.0, 0.0
         for option in range(len(f)):
             alpha, gradient = rows.alpha[slot, option], pull * f[option]
-            own += alpha * rows.match[slot, option]
+            influence += alpha * rows.match[slot, option]
             curvature += abs(gradient) + abs(alpha)
             f[option] = gradient - alpha
             distance += abs(f[option])
-        rows.chance[slot] = chance / (chance + (1 - chance) * math.exp(min(max(_OWN_INFLUENCE * own, -5.0), 5.0)))
+        rows.chance[slot] = chance / (chance + (1 - chance) * math.exp(min(max(_OWN_INFLUENCE * influence, -5.0), 5.0)))
         if distance < _SETTLED:
             continue
         reach = np.float32(tile_reach)
         for column in range(rows.dense.shape[1]):
             reach += w.dense_variances[column] * rows.dense[slot, column] * rows.dense[slot, column]
+        for option in range(len(f)):
+            pushed = np.float32(0)
+            for number in range(len(w.effects)):
+                pushed += w.effects[number, option] * rows.dense[slot, 1 + number]
+            reach += np.float32(PUSH_VARIANCE) * pushed * pushed
         # A Newton step for this row alone. The term's curvature is at most about the size of its gradient.
         step = 1 / (1 + reach * damping * min(0.35 * curvature, 0.5))
         for option in range(len(f)):
             f[option] *= step
             rows.alpha[slot, option] += f[option]
-        _move_weights(w, rows, slot, f)
+        _move_weights(w, rows, slot, f, shared, own)
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -146,7 +169,7 @@ def _chance(w: Weights, rows: Rows, slot: int, width: int, f: Floats) -> float:
     """Return `q`, and leave `∂log q / ∂f` in `f`."""
     for option in range(len(f)):
         f[option] = rows.offset[slot, option] + w.idle[0] * rows.idle[slot, option]
-    _add_preferences(w, rows.dense, rows.tiles, slot, f)
+    _add_preferences(w.dense, w.tiles, rows.dense, rows.tiles, slot, f)
     chance = 1.0
     for first in range(0, len(f), width):
         chance *= _log_chance_gradient(f, rows.match, slot, first, first + width)

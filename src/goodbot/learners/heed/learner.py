@@ -10,19 +10,24 @@ from goodbot.errors import InputError
 from goodbot.learners.base import BaseLearner
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays, Header, unpack
+from goodbot.learners.heed.exploring import Explorer
 from goodbot.learners.heed.features import Features, Floats
 from goodbot.learners.heed.listener import Listener
+from goodbot.learners.heed.maps import ENDING, Map
 from goodbot.learners.heed.memory import Memory
 from goodbot.learners.heed.options import BoxOptions, DiscreteOptions
 from goodbot.learners.heed.recent import KEPT, NO_ROW
-from goodbot.learners.heed.tilings import Map
+from goodbot.learners.heed.table import Table
 from goodbot.learners.trained import TrainedPolicy
 from goodbot.learners.views import copy_into
 from goodbot.learners.whims import Whims
-from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
+from goodbot.records import Credit, Press, Step, TrainerEstimate
 
-SHARPNESS = (1.0, 4.0)
-_RUN_OF_CALLS = 4
+SHARPNESS = (1.0, 6.0)
+_LARGEST_TABLE = 2**15
+_FINITE = ("memory.w_", "memory.bank")
+# A file may lack these, and then means what it would with the values that they start with.
+_OPTIONAL = ("map.after", "map.undoes", "map.tallies", "memory.w_effects", "memory.bank", "listener.doubt")
 
 
 class Heed(BaseLearner):
@@ -52,13 +57,13 @@ class Heed(BaseLearner):
         self._features = Features(observation_space, layout, local=policy is not None)
         self._memory = Memory(self._features, self._choices.size, self._choices.width)
         self._listener = Listener(self._memory, self._choices.size)
-        self._map = Map(self._features.tilings.groups, self._choices.size, layout)
-        self._strides: Any = None
-        if len(self._map.groups):
-            self._strides = self._features.tilings.cuts[: self._features.size, 3].copy()
-            self._first_state = int(self._features.origin.dot(self._strides))
-        self._asked = 0
-        self._table: Vector | None = None
+        size = self._choices.size
+        self._map = Map(self._features, size, layout) if len(self._features.tilings.groups) else None
+        routed = self._map and self._discrete and self._map.after.size <= _LARGEST_TABLE
+        self._table = Table(self._memory, self._map) if self._map and routed else None
+        # On a map each step is in another place, and a trained policy should act as it was trained to.
+        self._explorer = None if self._table or self.policy else Explorer(self._listener.recent)
+        self._blank = {name: array.copy() for name, array in self._state().items() if name.startswith(_OPTIONAL)}
         self._whims = Whims()
         if not Heed._warm:
             Heed._warm = True
@@ -97,11 +102,12 @@ class Heed(BaseLearner):
         super().restore(snapshot)
 
     def _preferences(self, x: Vector, allowed: Any) -> tuple[Floats, Vector | None]:
-        numbers, advice = self._features.numbers(x), self.policy.advice(x, allowed) if self.policy else None
+        advice = self.policy.advice(x, allowed) if self.policy else None
         preferences = self._choices.offset(advice, allowed)
-        self._memory.add_preferences(numbers, preferences)
-        if self._strides is not None:
-            preferences += self._memory.weights.idle * self._map.idle[self._state_of(x)]
+        if self._table:
+            preferences += self._table.preferences(x)
+        else:
+            self._memory.add_preferences(self._features.numbers(x), preferences)
         return preferences, advice
 
     def _sharpness(self) -> float:
@@ -114,6 +120,8 @@ class Heed(BaseLearner):
         now_s = self._listener.recent.shown_at_s.item((self.steps_seen - 1) % KEPT)
         noise = self._whims.at(self.steps_seen, now_s, lambda: self.rng.gumbel(size=self._choices.size))
         preferences, advice = self._preferences(x, allowed)
+        if self._explorer:
+            preferences += self._explorer.edges(self.steps_seen, self._listener.muddles)
         return self._choices.choose(preferences * self._sharpness() + noise, advice)
 
     def _best(self, x: Vector, allowed: Any) -> Any:
@@ -122,40 +130,13 @@ class Heed(BaseLearner):
     def _probabilities(self, x: Vector, allowed: Any) -> Vector:
         if not self._discrete:
             return super()._probabilities(x, allowed)
-        return self._shares(self._preferences(x, allowed)[0])
-
-    def _shares(self, preferences: Floats) -> Vector:
-        gaps = preferences - preferences.max(axis=-1, keepdims=True)
-        shares: Vector = np.exp(gaps * self._sharpness(), dtype=np.float64)
-        return shares / shares.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
-
-    def probabilities(self, obs: Any, mask: Mask | None = None) -> Vector:
-        """The policy's probability for each action of a Discrete space.
-
-        A page asks this of every cell of a grid, so a run of calls is answered from one table of all the states.
-        """
-        self._asked += 1
-        if self._asked < _RUN_OF_CALLS or mask is not None or self._strides is None or not self._discrete:
-            return super().probabilities(obs, mask)
-        if self._table is None:
-            states = np.arange(len(self._map.groups) - 1)
-            numbers = states[:, None] // self._strides % self._features.levels
-            self._table = self._shares(
-                self._memory.preferences(numbers) + self._memory.weights.idle * self._map.idle[:-1]
-            )
-        return self._table[self._state_of(self.observations.read(obs))].copy()  # type: ignore[no-any-return]
-
-    def _state_of(self, x: Vector) -> int:
-        """The number of an observation in a small discrete space."""
-        return int(x.dot(self._strides)) - self._first_state
-
-    def _forget_table(self) -> None:
-        self._asked, self._table = 0, None
+        preferences = self._preferences(x, allowed)[0]
+        shares: Vector = np.exp((preferences - preferences.max()) * self._sharpness(), dtype=np.float64)
+        return shares / shares.sum()  # type: ignore[no-any-return]
 
     def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
         if self._discrete and not allowed[action]:
             allowed = allowed | (np.arange(len(allowed)) == action)  # A shield's fallback may lie outside the mask.
-        self._forget_table()
         advice = self.policy.advice(x, allowed) if self.policy else None
         recent, place = self._listener.recent, self.steps_seen % KEPT
         recent.numbers[place] = self._features.numbers(x)
@@ -163,16 +144,24 @@ class Heed(BaseLearner):
         self._choices.mark(recent.match[place], action, advice)
         recent.shown_at_s[place] = math.nan if step.shown_at_s is None else step.shown_at_s
         recent.ends[place], recent.row[place] = step.terminated or step.truncated, NO_ROW
-        if self._strides is not None:
-            state, next_state = self._state_of(x), self._state_of(next_x)
-            self._map.add_move(state, action if self._discrete and not step.terminated else None, next_state)
+        if self._map:
+            state, next_state = self._map.state_of(x), self._map.state_of(next_x)
+            if self._map.add_visit(state, next_state) and self._table:
+                self._table.regroup(next_state)
+            if self._table and self._map.add_move(state, action, ENDING if step.terminated else next_state, allowed):
+                self._table.reroute()
             recent.idle[place] = self._map.idle[state]
         if step.chosen_by == "person":
+            self._forget_table()
             self._listener.follow(self.steps_seen)
 
     def _hear(self, press: Press) -> Credit:
         self._forget_table()
         return self._listener.hear(press, self.steps_seen)
+
+    def _forget_table(self) -> None:
+        if self._table:
+            self._table.refit()
 
     def _stored(self, steps_seen: int, sizes: Any) -> Arrays:
         listener = self._listener
@@ -180,8 +169,8 @@ class Heed(BaseLearner):
             "memory": self._memory.state(sizes),
             "recent": listener.recent.state(steps_seen),
             "person": listener.person.state(),
-            "map": {"groups": self._map.groups, "seen": self._map.seen, "idle": self._map.idle},
-            "listener": {"tallies": listener.tallies},
+            "map": self._map.state() if self._map else {},
+            "listener": {"tallies": listener.tallies, "doubt": listener.doubt},
             "watch": listener.watch.state(),
         }
         return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
@@ -190,15 +179,17 @@ class Heed(BaseLearner):
         return self._stored(self.steps_seen, self._memory.sizes)
 
     def _restore(self, arrays: Arrays, steps_seen: int) -> None:
+        arrays = self._blank | arrays
         added, archived = sizes = arrays["memory.sizes"]
-        person = {name.removeprefix("person."): array for name, array in arrays.items()}
-        groups = arrays["map.groups"]
+        person, world = (
+            {name.removeprefix(part): each for name, each in arrays.items()} for part in ("person.", "map.")
+        )
         if not (
             min(steps_seen, added, archived) >= 0
             and self._memory.has_room(added, archived)
             and self._listener.person.is_sound(person, len(self._memory.numbers))
-            and ((groups >= 0) & (groups < len(groups))).all()
-            and all(np.isfinite(array).all() for name, array in arrays.items() if name.startswith("memory.w_"))
+            and (not self._map or self._map.is_sound(world))
+            and all(np.isfinite(array).all() for name, array in arrays.items() if name.startswith(_FINITE))
             and (arrays["memory.unit"] > 0).all()
         ):
             raise ValueError("its numbers are not valid")

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.change import Watch
 from goodbot.learners.heed.cues import without_cues
+from goodbot.learners.heed.features import Floats
 from goodbot.learners.heed.fit import Slots
 from goodbot.learners.heed.memory import RING, Memory
 from goodbot.learners.heed.person import OPEN_PRESSES, Person
@@ -15,11 +17,15 @@ from goodbot.records import Credit, Press
 LONG_VALUE, LONG_TRACE = 4.0, 0.99
 DEMONSTRATED, REWARDED = 5.0, 2.5
 _MOST_REWARDED, _MOST_SILENT = 160, 48
+_COMMONEST_WEIGHT, _RAREST_WEIGHT = 0.5, 4.0
+# Doubt about which action was blamed adds up to a muddle, unless it fades first.
+MUDDLE, _DOUBT_S = 0.8, 4.0
+_QUARTILES = np.array([0.125, 0.375, 0.625, 0.875])
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
-SILENCE_AGAINST, BELIEVED = 0.5, 0.75
+SILENCE_AGAINST, BELIEVED = 0.2, 0.75
 _ASSENT = 0.7
-_RESCALE_GROWTH = 1.2
+_RESCALE_GROWTH = 1.12
 _EVENTS, _NEXT_RESCALE, _BLAMES, _USUAL_SIZE, _USUAL_GAP, _SILENT_FROM = range(6)
 
 
@@ -32,11 +38,18 @@ class Listener:
         self.person = Person()
         self.watch = Watch(memory)
         self.tallies = np.array([0, 1, 0, 1, 4, 0], dtype=np.float64)
+        self.doubt = np.zeros(3)
+        """How much recent blame could be for several actions, when it last grew, and how often it passed `MUDDLE`."""
 
     @property
     def blames(self) -> float:
         """How many presses have been negative."""
         return float(self.tallies.item(_BLAMES))
+
+    @property
+    def muddles(self) -> float:
+        """How many runs of blame have left it unclear which action was meant."""
+        return float(self.doubt.item(2))
 
     def new_lesson(self) -> None:
         """Settle the evidence so far, since the times that follow are on another clock."""
@@ -47,7 +60,7 @@ class Listener:
         """The person chose this step's action."""
         slots = self._slots(np.array([step]))
         self.memory.rows.evidence[slots] += DEMONSTRATED
-        self._learn(slots, slots, praise=True)
+        self._learn(slots, slots, True, step + 1)
 
     def hear(self, press: Press, steps_seen: int) -> Credit:
         """Learn from a press."""
@@ -75,9 +88,19 @@ class Listener:
             credit |= dict.fromkeys(behaviour.tolist(), 1.0)
         elif press.value != LONG_VALUE:
             self.tallies[_USUAL_SIZE] *= size ** (1 / min(heard + 3, 50))
-        self.tallies[_BLAMES] += press.value < 0
-        self._learn(fresh, slots[person.quartiles()], press.value > 0)
+        timeliness = person.timeliness()
+        if press.value < 0:
+            self._count_blame(timeliness, recent.match[steps % KEPT], press.at_s)
+        self._learn(fresh, slots[timeliness.cumsum().searchsorted(_QUARTILES)], press.value > 0, steps_seen)
         return Credit(*zip(*sorted(item for item in credit.items() if item[1] > 0.01), strict=True))
+
+    def _count_blame(self, timeliness: Vector, match: Floats, at_s: float) -> None:
+        """Take in blame for one of some steps. It is unclear as far as two draws from them differ in their actions."""
+        self.tallies[_BLAMES] += 1
+        doubt, since_s, muddles = self.doubt.tolist()
+        unclear = 1 - np.sum((timeliness @ match) ** 2) / (timeliness @ np.sum(match**2, axis=1))
+        doubt = doubt * math.exp(-abs(at_s - since_s) / _DOUBT_S) + unclear
+        self.doubt[:] = (0.0, at_s, muddles + 1) if doubt > MUDDLE else (doubt, at_s, muddles)
 
     def _attend(self, shown: Slots, steps: Slots) -> Slots:
         """Give rows to the steps that a press may be about, and to a sample of the silent ones since the last."""
@@ -120,6 +143,9 @@ class Listener:
         if len(cued):
             slots = np.concatenate([slots, self._add(numbers, rows.idle[cued], rows.offset[cued], rows.match[cued])])
         rows.evidence[slots] += REWARDED
+        # A few turns matter to a behaviour as much as the long straight between them.
+        alike = rows.match[slots] @ rows.match[slots].sum(axis=0)
+        rows.weight[slots] = np.minimum(_COMMONEST_WEIGHT * alike.max() / alike, _RAREST_WEIGHT)
         return slots
 
     def _slots(self, steps: Slots) -> Slots:
@@ -138,13 +164,13 @@ class Listener:
             self.person.close_before(overwritten)
         return self.memory.add(*columns)
 
-    def _learn(self, fresh: Slots, judged: Slots, praise: bool) -> None:
+    def _learn(self, fresh: Slots, judged: Slots, praise: bool, steps_seen: int) -> None:
         """Refit after praise or blame for one of the `judged` slots."""
         memory, tallies = self.memory, self.tallies
         tallies[_EVENTS] += 1
         if tallies[_EVENTS] >= tallies[_NEXT_RESCALE]:
             tallies[_NEXT_RESCALE] = tallies[_EVENTS] * _RESCALE_GROWTH
-            memory.rescale(max(1, round(tallies[_USUAL_GAP])))
+            memory.rescale(max(1, round(tallies[_USUAL_GAP])), *self.recent.moves(steps_seen))
         if changed_at := self.watch.follow(int(tallies[_EVENTS]), judged, self.person.rates, praise):
             self.person.settle_before(changed_at)
         memory.refit(fresh, int(tallies[_EVENTS]))

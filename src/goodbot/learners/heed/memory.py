@@ -6,8 +6,9 @@ import numpy as np
 
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
+from goodbot.learners.heed.effects import estimate_effects
 from goodbot.learners.heed.features import Features, Floats, Ints
-from goodbot.learners.heed.fit import Rows, Slots, Weights, add_preferences, add_rows, visit
+from goodbot.learners.heed.fit import KINSHIP, Rows, Slots, Weights, add_preferences, add_rows, visit
 from goodbot.learners.heed.relevance import reweigh
 
 RING = 2048
@@ -18,6 +19,7 @@ SETTLING = 4.0
 MOST_VISITS, PASSES = 800, 4
 _GOLDEN = np.arange(MOST_VISITS) * (5**0.5 - 1) / 2 % 1
 _WORK = 600_000
+_ENOUGH_SWITCHES = 8
 _DERIVED = ("dense", "tiles")
 
 
@@ -37,6 +39,7 @@ class Memory:
             np.zeros(1, np.float32),
             features.prior.astype(np.float32),
             features.tilings.variances,
+            np.zeros((features.movable, options), np.float32),
         )
         self.rows = Rows(
             np.zeros((size, dense), np.float32),
@@ -52,7 +55,7 @@ class Memory:
         self.sizes = np.zeros(2, dtype=np.int64)
         """How many rows there have been, and how many are in the archive."""
         self._most_visits = min(MOST_VISITS, max(64, _WORK // (options * (dense + 2 * tiles))))
-        self._room = np.zeros(options, np.float32)
+        self._room = np.zeros((2, options), np.float32)
         self._dense, self._tiles = self.rows.dense[:1].copy(), self.rows.tiles[:1].copy()
 
     @property
@@ -77,6 +80,7 @@ class Memory:
             "prior": features.prior,
             "emphasis": features.emphasis,
             **scales,
+            **(features.bank.state() if features.bank else {}),
             **{f"w_{name}": part for name, part in self.weights._asdict().items()},
         }
         return whole | {name: column[:filled] for name, column in columns.items()}
@@ -98,12 +102,12 @@ class Memory:
     def add_preferences(self, numbers: Vector, f: Floats) -> None:
         """Add what has been learned about an observation to each option's preference."""
         self.features.encode(numbers[None], self._dense, self._tiles)
-        add_preferences(self.weights.dense, self.weights.tiles, self._dense, self._tiles, self._room, f[None])
+        add_preferences(self.weights.dense, self.weights.tiles, self._dense, self._tiles, f[None])
 
     def preferences(self, numbers: Vector) -> Floats:
         """What has been learned about each of many observations."""
-        f = np.zeros((len(numbers), len(self._room)), np.float32)
-        add_preferences(self.weights.dense, self.weights.tiles, *self._encoded(numbers), self._room, f)
+        f = np.zeros((len(numbers), self._room.shape[1]), np.float32)
+        add_preferences(self.weights.dense, self.weights.tiles, *self._encoded(numbers), f)
         return f
 
     def _encoded(self, numbers: Vector) -> tuple[Floats, Ints]:
@@ -128,7 +132,7 @@ class Memory:
 
     def visit(self, slots: Slots, damping: float = 1.0) -> None:
         """Improve the fit at each of some slots."""
-        visit(self.weights, self.rows, slots, self.width, self._room, damping)
+        visit(self.weights, self.rows, slots, self.width, damping, self._own(), self._room)
 
     def refit(self, fresh: Slots, event: int) -> None:
         """Take in new evidence about some slots, then let an even sample of the others, new for each event, adjust."""
@@ -139,24 +143,36 @@ class Memory:
 
     def discount(self, slots: Slots, shares: Floats) -> None:
         """Keep only a share of what each of some rows says."""
-        add_rows(self.weights, self.rows, slots, shares - 1, self._room)
+        add_rows(self.weights, self.rows, slots, shares - 1, self._own(), self._room)
         self.rows.alpha[slots] *= shares[:, None]
         self.rows.weight[slots] *= shares
 
-    def rescale(self, run: int) -> None:
-        """Fit the features' scales to the rows, and work out the weights again in the new features."""
+    def rescale(self, run: int, numbers: Vector, match: Floats, ends: np.ndarray) -> None:
+        """Fit the scales to the rows and the effects to some consecutive steps, and work out the weights again."""
         features = self.features
         reweigh(features, self.weights, self.rows, self.filled, run)
         features.rescale(self.numbers[: self.filled : 1 + self.filled // RING])
+        if features.movable:
+            effects = estimate_effects(numbers / features.scales.unit, match, ends, self.width).T
+            # The start of a new lesson, or a long run of one action, says less than is known already.
+            switches = np.diff(match, axis=0).any(axis=1).sum()
+            if switches >= _ENOUGH_SWITCHES or np.linalg.norm(effects) > np.linalg.norm(self.weights.effects):
+                self.weights.effects[:] = effects
         self.weights.dense_variances[:] = features.prior * features.emphasis
         self.encode()
         for part in self.weights[:3]:
             part.fill(0)
-        add_rows(self.weights, self.rows, np.arange(self.filled), np.ones(self.filled, np.float32), self._room)
+        everything = np.arange(self.filled)
+        add_rows(self.weights, self.rows, everything, np.ones(self.filled, np.float32), self._own(), self._room)
 
     def encode(self) -> None:
         """Work out every row's features from its numbers."""
         self.features.encode(self.numbers[: self.filled], self.rows.dense, self.rows.tiles)
+
+    def _own(self) -> float:
+        """The share of an option's prior that the effects leave to it alone."""
+        effects, options = self.weights.effects, self._room.shape[1]
+        return 1 - KINSHIP * float(np.vdot(effects, effects)) / max(1, options - options // self.width)
 
     def _archive(self, slots: Slots) -> None:
         rows, size = self.rows, len(self.numbers)

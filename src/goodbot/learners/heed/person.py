@@ -24,7 +24,6 @@ OPEN_PRESSES, MOST_CANDIDATES = 256, 96
 _PRIOR_PRESSES, _PRIOR_ERROR, _RATE_MEMORY = 8.0, 0.15, 0.99
 _PRIOR_SHARES = np.array([[1 - _PRIOR_ERROR, _PRIOR_ERROR], [_PRIOR_ERROR, 1 - _PRIOR_ERROR]])
 _MOST_ERRORS = 0.6
-_QUARTILES = np.array([0.125, 0.375, 0.625, 0.875])
 _SETTLED_SHARE, _MOST_SETTLED = 0.5, 40.0
 BLAME, PRAISE = WRONG, RIGHT = 0, 1
 
@@ -115,11 +114,11 @@ class Person:
         _weigh(self.presses, max(first, end - latest), end, rows, self.density, self.rates, self._shares)
         return self._shares[: self.presses.steps[(end - 1) % OPEN_PRESSES]]
 
-    def quartiles(self) -> Slots:
-        """Four of the latest press's steps, each of which, by timing alone, is as likely to be the one meant."""
+    def timeliness(self) -> Vector:
+        """By timing alone, the chance that the latest press is about each of its steps."""
         press = (self.open[1] - 1) % OPEN_PRESSES
-        totals = self.density[self.presses.bins[press, : self.presses.steps[press]]].cumsum()
-        return np.asarray(totals.searchsorted(_QUARTILES * totals[-1]))
+        densities = self.density[self.presses.bins[press, : self.presses.steps[press]]]
+        return np.asarray(densities / densities.sum())
 
     def reconsider(self, rows: Rows, slots: Slots) -> None:
         """One round of expectation-maximisation for the delay and the rates. `slots` are the steps pressed on."""

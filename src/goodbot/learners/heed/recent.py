@@ -39,6 +39,11 @@ class Recent:
         jumps = np.flatnonzero(shown_at_s[1:] < shown_at_s[:-1] - LONGEST_DELAY_S)
         return steps[jumps[-1] + 1 :] if len(jumps) else steps
 
+    def moves(self, steps_seen: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The numbers, the actions and the episodes' ends of the steps in order."""
+        places = np.arange(max(0, steps_seen - KEPT), steps_seen) % KEPT
+        return self.numbers[places], self.match[places], self.ends[places]
+
     def candidates(self, shown: Slots, at_s: float) -> Slots:
         """The steps that a press may be about. The one on screen always is, however long it has been there."""
         latest = shown[-MOST_CANDIDATES:]

@@ -14,7 +14,8 @@ from goodbot.learners.heed.features import Features
 from goodbot.learners.heed.fit import Rows, Weights
 
 CONVICTION = 0.5
-_FASTEST, _MOST = 1.6, 100.0
+# With a much wider prior the policy becomes so sure that it takes all blame for slips, and never recovers.
+_FASTEST, _MOST = 1.6, 10.0
 _MOST_FEATURES, _MOST_ROWS = 160, 2048
 
 

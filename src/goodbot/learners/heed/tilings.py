@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-OWN_VARIANCE, SINGLE_VARIANCE, DIGIT_VARIANCE, GROUP_VARIANCE = 3.0, 8.0, 6.0, 6.0
+OWN_VARIANCE, SINGLE_VARIANCE, DIGIT_VARIANCE, GROUP_VARIANCE = 2.0, 8.0, 6.0, 6.0
 EXCEPTION_VARIANCE, CORRECTION_VARIANCE = 0.3, 12.0
-GROUPINGS, JOINS_GROUP = 12, 0.8
+GROUPINGS = 12
 _LARGEST_MAP, _LARGEST_TABLE, _HASHED_TABLE = 4096, 2**15, 509
 _MOST_OF_A_KIND = 24
 
@@ -111,22 +111,3 @@ def _digits(states: int) -> list[_Tiling]:
     bases = bases[:: 1 + 2 * len(bases) // (_MOST_OF_A_KIND + 1)]
     leading = [([_Cut(0, 1 / base, 0.5 / base, 1)], states // base) for base in bases]
     return leading + [([_Cut(0, 1.0, 0.5, 1)], base) for base in bases]
-
-
-class Map:
-    """What has been seen of a small discrete world: which states are neighbours, and which actions change nothing."""
-
-    def __init__(self, groups: NDArray[np.int32], actions: int, rng: np.random.RandomState) -> None:
-        self.groups = groups
-        self.seen = np.zeros(len(groups), dtype=np.bool_)
-        self.idle = np.zeros((len(groups), actions), dtype=np.bool_)
-        self._joins = rng.random(groups.shape) < JOINS_GROUP
-
-    def add_move(self, state: int, action: int | None, next_state: int) -> None:
-        """A state that is reached for the first time joins most of the neighbourhoods of the one before."""
-        self.seen[state] = True
-        if action is not None:
-            self.idle[state, action] = next_state == state
-        if not self.seen[next_state]:
-            self.seen[next_state] = True
-            np.copyto(self.groups[next_state], self.groups[state], where=self._joins[next_state])

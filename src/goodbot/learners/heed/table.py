@@ -1,0 +1,50 @@
+"""The policy of a small discrete world, as a table that is worked out again only when something has changed."""
+
+import numpy as np
+
+from goodbot.learners.boundary import Vector
+from goodbot.learners.heed.features import Floats
+from goodbot.learners.heed.maps import Map
+from goodbot.learners.heed.memory import Memory
+from goodbot.learners.heed.routes import penalties
+
+
+class Table:
+    """The fitted preferences of every state, less what the routes take off."""
+
+    def __init__(self, memory: Memory, world: Map) -> None:
+        self._memory, self._map, self._numbers = memory, world, world.numbers()
+        self._fitted: tuple[Floats, Vector] | None = None
+        self._routed: Floats | None = None
+
+    def refit(self) -> None:
+        """The weights have changed."""
+        self._fitted = self._routed = None
+
+    def regroup(self, state: int) -> None:
+        """A state has joined other neighbourhoods."""
+        if self._fitted:
+            self._fitted[0][state] = self._memory.preferences(self._numbers[state : state + 1])
+        self.reroute()
+
+    def reroute(self) -> None:
+        """The map has changed."""
+        self._routed = None
+
+    def preferences(self, x: Vector) -> Floats:
+        """The row of an observation."""
+        if self._routed is None:
+            self._fitted = fitted, said = self._fitted or (self._memory.preferences(self._numbers), self._said())
+            routed: Floats = fitted + self._memory.weights.idle * self._map.idle[:-1]
+            # Until the person has said something, the agent has nowhere to go.
+            if self._memory.added and self._map.is_reliable:
+                routed -= penalties(routed, said, self._map.after[:-1])
+            self._routed = routed
+        return self._routed[self._map.state_of(x)]  # type: ignore[no-any-return]
+
+    def _said(self) -> Vector:
+        """The log-odds that the evidence about the very state gives each action."""
+        rows, filled, shape = self._memory.rows, slice(self._memory.filled), self._map.after.shape
+        places = rows.tiles[filled, 0] * shape[1] + rows.match[filled].argmax(axis=1)
+        evidence = rows.weight[filled] * (rows.evidence[filled] + rows.silence[filled])
+        return np.bincount(places, evidence, self._map.after.size).reshape(shape)[:-1]  # type: ignore[return-value]

@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.box2d.lunar_lander import heuristic
 
-import goodbot  # noqa: F401  (registers the four rooms)
+from goodbot.people.controllers import balance, rock, swing
 
 
 class Task(NamedTuple):
@@ -26,18 +26,6 @@ class Task(NamedTuple):
     held_out: bool = False
 
 
-def push_along(obs):
-    return 2 if obs[1] > 0 else 0
-
-
-def balance(obs):
-    return int(0.05 * obs[0] + 0.15 * obs[1] + obs[2] + 0.35 * obs[3] > 0)
-
-
-def swing(obs):
-    return 2 if obs[5] - obs[4] > 0 else 0
-
-
 def land(obs):
     return int(heuristic(bare_env("LunarLander-v3"), obs))
 
@@ -49,7 +37,7 @@ def finished(_total, terminated):
 TASKS = {
     "four rooms": Task("goodbot/FourRooms-v0", 2, 1, 1000, None, 30, 1, 1, finished),
     "Taxi": Task("Taxi-v4", 2, 1, 4000, None, 30, 20, 15, finished),
-    "MountainCar": Task("MountainCar-v0", 30, 3, 600, push_along, 200, 5, 4, finished),
+    "MountainCar": Task("MountainCar-v0", 30, 3, 600, rock, 200, 5, 4, finished),
     "CartPole": Task("CartPole-v1", 5, 1, 600, balance, 200, 5, 4, lambda _, terminated: not terminated),
     "LunarLander": Task("LunarLander-v3", 15, 3, 1000, land, 400, 5, 3, lambda total, _: total >= 100),
     "Acrobot": Task("Acrobot-v1", 5, 1, 600, swing, 150, 5, 4, finished, held_out=True),

@@ -17,7 +17,7 @@ LEARNER_SETTINGS: dict[str, dict[str, Any]] = {
     "coach": {
         "features": "raw",
         "step_size": 1.5,
-        "delay_s": [0.3, 0.7],
+        "credit": "interval",
         "trace": 0.0,
         "long_trace": 0.997,
         "long_trace_kind": "accumulating",
@@ -25,7 +25,14 @@ LEARNER_SETTINGS: dict[str, dict[str, Any]] = {
         "bias": 0.3,
         "preference_limit": None,
     },
-    "tamer": {"features": "raw", "step_size": 0.1, "credit": "interval", "silence": 0.0, "bias": 0.3},
+    "tamer": {
+        "features": "raw",
+        "step_size": 0.3,
+        "credit": "onset",
+        "delay_s": [0.3, 0.7],
+        "silence": 0.0,
+        "bias": 0.3,
+    },
 }
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import goodbot
 from goodbot import Press, Step
-from goodbot.learners.heed.maps import BARRED
+from goodbot.learners.heed.maps import ENDING
 from goodbot.learners.heed.routes import GIVING_UP, penalties
 
 LEFT, RIGHT, CELLS = 0, 1, 8
@@ -64,6 +64,31 @@ def test_one_praise_for_staying_put_beats_the_untried():
     assert corridor.policy()[0] == LEFT
 
 
+def test_an_ending_that_a_praising_person_let_pass_is_not_sought():
+    corridor = Corridor()
+    corridor.walk(0.0)
+    for cell, action in [(6, LEFT), (4, LEFT), (3, RIGHT)]:
+        corridor.show(cell, action)
+    for _ in range(3):
+        corridor.show(5, LEFT, 1.0)
+    assert corridor.policy()[6] == LEFT
+
+
+def test_a_praised_action_is_not_forgotten_while_a_mask_forbids_it():
+    learner = goodbot.make_learner(gym.spaces.Discrete(2), gym.spaces.Discrete(2))
+    for number, (action, mask) in enumerate([(0, None)] * 10 + [(1, np.array([0, 1]))] * 3):
+        learner.observe(Step(0, action, 0.0, 1, True, False, 10.0 * number, mask=mask))
+        learner.hear(Press(1.0, 10.0 * number + 0.4))
+    assert learner.probabilities(0)[0] > 0.9
+
+
+def test_whole_numbers_that_stray_from_their_box_count_as_its_edge():
+    learner = goodbot.make_learner(gym.spaces.Box(0, 4, (2,), np.int64), gym.spaces.Discrete(3))
+    learner.observe(Step(np.array([0, 5]), 2, 0.0, np.array([-1, 9]), False, False, 0.0, chosen_by="person"))
+    assert learner.probabilities(np.array([0, 4])).tolist() == learner.probabilities(np.array([0, 7])).tolist()
+    assert learner.probabilities(np.array([0, 4])).argmax() == 2
+
+
 def test_it_learns_nothing_from_a_finished_episode_without_presses():
     corridor = Corridor()
     corridor.walk(0.0)
@@ -95,8 +120,7 @@ def test_four_rooms_is_taught_in_two_minutes_whatever_the_world_pays():
 def test_a_route_bends_any_policy_by_a_bounded_amount_and_never_through_a_bar(seed):
     rng = np.random.default_rng(seed)
     preferences, said = rng.normal(0, 3, (2, 6, 3)).astype(np.float32)
-    after = rng.integers(BARRED, 6, (6, 3), dtype=np.int32)
-    after[:, 0] = after[:, 0].clip(BARRED + 1)
-    preferences[after == BARRED] = -1e4
-    chosen = (preferences - penalties(preferences, said, after)).argmax(axis=1)
+    after, barred = rng.integers(ENDING, 6, (6, 3), dtype=np.int32), rng.random((6, 3)) < [0, 0.3, 0.3]
+    preferences[barred] = -1e4
+    chosen = (preferences - penalties(preferences, said, after, barred, seed % 2)).argmax(axis=1)
     assert (preferences.max(axis=1) - preferences[np.arange(6), chosen] <= GIVING_UP).all()

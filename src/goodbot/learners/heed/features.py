@@ -29,8 +29,8 @@ _OUTLIER, NEARNESS = 6.0, 1.5
 _MOST_ORDERED = 64
 # An observation with more numbers than this is usually a bank of detectors, among which it is easy to overfit.
 WIDE, LEAST_FREEDOM = 12, 0.5
-# Work that is quadratic in the numbers is done only up to this many.
-_MOST_RELATED = 128
+MOST_RELATED = 64
+"""Work that is quadratic in the numbers, or in the options, is done only up to this many."""
 
 
 class Scales(NamedTuple):
@@ -59,10 +59,11 @@ class Features:
         self._least_unit = np.where(self.is_strength, high / 4, 0.0)
         # Zero usually means something to a number that can lie on both sides of it, such as a speed.
         self._aside = np.where((low < 0) & (high > 0), 3.0, 1.0)
-        self.origin = np.where(self.levels > 0, low, 0.0)
+        self._origin = np.where(self.levels > 0, low, 0.0)
+        self._may_stray = any(isinstance(leaf, spaces.Box) and _has_levels(leaf).any() for _, leaf in leaves(space))
         measured = np.flatnonzero((self.levels <= _MOST_ORDERED) & (not local) & (self.size > 1 or not self.levels[0]))
         self._freedom = min(1.0, max(LEAST_FREEDOM, WIDE / self.size))
-        related = len(measured) == self.size <= _MOST_RELATED
+        related = len(measured) == self.size <= MOST_RELATED
         self.bank = Bank(self.size) if related and self.size > WIDE and self.is_strength.all() else None
         self.movable = self.size if related and not self.bank and not self.levels.all() else 0
         """For how many numbers it is worth estimating what the actions do to them: all or none."""
@@ -98,7 +99,9 @@ class Features:
 
     def numbers(self, x: Vector) -> Vector:
         """The numbers that stand for an observation: an image is pooled, and a discrete value counts from 0."""
-        return self._pools.means(x) - self.origin
+        numbers = self._pools.means(x) - self._origin
+        # A Box of whole numbers may stray outside its bounds, where there are no levels.
+        return np.where(self.levels > 0, numbers.clip(0, self.levels - 1), numbers) if self._may_stray else numbers
 
     def rescale(self, seen: Vector) -> None:
         """Fit the scales to the rows of `seen`. Zero stays the centre unless the numbers lie well to one side of it."""

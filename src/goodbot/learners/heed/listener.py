@@ -24,7 +24,7 @@ _QUARTILES = np.array([0.125, 0.375, 0.625, 0.875])
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
 SILENCE_AGAINST, BELIEVED = 0.2, 0.75
-_ASSENT = 0.7
+_ASSENT, _MOST_SLIPS = 0.7, 0.2
 _RESCALE_GROWTH = 1.12
 _EVENTS, _NEXT_RESCALE, _BLAMES, _USUAL_SIZE, _USUAL_GAP, _SILENT_FROM = range(6)
 
@@ -45,6 +45,11 @@ class Listener:
     def blames(self) -> float:
         """How many presses have been negative."""
         return float(self.tallies.item(_BLAMES))
+
+    @property
+    def objects(self) -> bool:
+        """Whether the person blames more often than slips would explain, so that what they let pass may be right."""
+        return self.blames > _MOST_SLIPS * float(self.tallies.item(_EVENTS))
 
     @property
     def muddles(self) -> float:

@@ -8,7 +8,7 @@ from goodbot.learners.files import Arrays
 from goodbot.learners.heed.features import Features
 
 JOINS_GROUP = 0.8
-UNTRIED, ENDING, BARRED = -1, -2, -3
+UNTRIED, ENDING = -1, -2
 _MOST_SURPRISES, _FORGIVEN_SURPRISES = 0.1, 2
 _REPEATS, _SURPRISES, _FROM, _BY, _TO = range(5)
 
@@ -18,12 +18,13 @@ class Map:
 
     def __init__(self, features: Features, actions: int, rng: np.random.RandomState) -> None:
         self.groups = groups = features.tilings.groups
-        self._levels, self._strides = features.levels, features.tilings.cuts[: features.size, 3].copy()
-        self._first_state = int(features.origin.dot(self._strides))
+        self._features, self._strides = features, features.tilings.cuts[: features.size, 3].copy()
         self.seen = np.zeros(len(groups), dtype=np.bool_)
         self.idle = np.zeros((len(groups), actions), dtype=np.bool_)
         self.after = np.full((len(groups), actions), UNTRIED, dtype=np.int32)
         """The state that an action led to last time, or that it will lead back to if it undoes the way in."""
+        self.barred = np.zeros_like(self.idle)
+        """What the mask forbade on the latest visit."""
         self._undoes = np.zeros((actions, actions), dtype=np.int32)
         """Positive for two actions of which one nearly always leads back from the other."""
         self._tallies = np.array([0, 0, 0, 0, UNTRIED], dtype=np.int64)
@@ -32,21 +33,21 @@ class Map:
     def state(self) -> Arrays:
         """Views of everything that belongs in a snapshot."""
         moves: Arrays = {"idle": self.idle, "after": self.after, "undoes": self._undoes, "tallies": self._tallies}
-        return moves | {"groups": self.groups, "seen": self.seen}
+        return moves | {"barred": self.barred, "groups": self.groups, "seen": self.seen}
 
     def is_sound(self, state: Arrays) -> bool:
         """Whether a kernel can safely be given this state."""
-        least = {"groups": 0, "after": BARRED}
+        least = {"groups": 0, "after": ENDING}
         within = all(((state[name] >= low) & (state[name] < len(self.groups))).all() for name, low in least.items())
         return within and 0 <= state["tallies"][_BY] < self.after.shape[1]
 
     def state_of(self, x: Vector) -> int:
         """The number of an observation."""
-        return int(x.dot(self._strides)) - self._first_state
+        return int(self._features.numbers(x).dot(self._strides))
 
     def numbers(self) -> Vector:
         """For each state, the numbers from which its features are made."""
-        return np.asarray(np.arange(len(self.groups) - 1)[:, None] // self._strides % self._levels)
+        return np.asarray(np.arange(len(self.groups) - 1)[:, None] // self._strides % self._features.levels)
 
     @property
     def is_reliable(self) -> bool:
@@ -65,13 +66,11 @@ class Map:
     def add_move(self, state: int, action: int, to: int, allowed: NDArray[np.bool_]) -> bool:
         """Note that an action led to a state or to the `ENDING`. Returns whether that changes any route."""
         ways, tallies, was_reliable = self.after[state], self._tallies, self.is_reliable
-        before = ways.tobytes()
-        if ways[action] not in (UNTRIED, BARRED):
+        news = ways[action] != to or (self.barred[state] == allowed).any()
+        if ways[action] != UNTRIED:
             tallies[_REPEATS] += 1
             tallies[_SURPRISES] += ways[action] != to
-        ways[:] = np.where(allowed, np.where(ways == BARRED, UNTRIED, ways), BARRED)
-        ways[action], self.idle[state, action] = to, to == state
-        news = ways.tobytes() != before or self.is_reliable != was_reliable
+        ways[action], self.idle[state, action], self.barred[state] = to, to == state, ~allowed
         if to not in (state, ENDING):
             if tallies[_TO] == state:
                 pair = [tallies[_BY], action]
@@ -79,5 +78,5 @@ class Map:
             tallies[_FROM:] = state, action, to
             back = (self._undoes[action] > 0) & (self.after[to] == UNTRIED)
             self.after[to, back] = state
-            news = news or bool(back.any())
-        return news
+            news = news or back.any()
+        return bool(news or self.is_reliable != was_reliable)

@@ -7,7 +7,7 @@ import numpy as np
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
 from goodbot.learners.heed.effects import estimate_effects
-from goodbot.learners.heed.features import Features, Floats, Ints
+from goodbot.learners.heed.features import MOST_RELATED, Features, Floats, Ints
 from goodbot.learners.heed.fit import KINSHIP, Rows, Slots, Weights, add_preferences, add_rows, visit
 from goodbot.learners.heed.relevance import reweigh
 
@@ -39,7 +39,7 @@ class Memory:
             np.zeros(1, np.float32),
             features.prior.astype(np.float32),
             features.tilings.variances,
-            np.zeros((features.movable, options), np.float32),
+            np.zeros((features.movable if options <= MOST_RELATED else 0, options), np.float32),
         )
         self.rows = Rows(
             np.zeros((size, dense), np.float32),
@@ -152,7 +152,7 @@ class Memory:
         features = self.features
         reweigh(features, self.weights, self.rows, self.filled, run)
         features.rescale(self.numbers[: self.filled : 1 + self.filled // RING])
-        if features.movable:
+        if len(self.weights.effects):
             effects = estimate_effects(numbers / features.scales.unit, match, ends, self.width).T
             # The start of a new lesson, or a long run of one action, says less than is known already.
             switches = np.diff(match, axis=0).any(axis=1).sum()

@@ -11,26 +11,31 @@ from numpy.typing import NDArray
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.features import Floats
-from goodbot.learners.heed.maps import BARRED, ENDING
+from goodbot.learners.heed.maps import ENDING
 
-GIVING_UP, UNKNOWN, STEP = 5.0, 3.5, 0.04
-HOPE, APPROVAL = 0.8, 2.5
-"""An ending is cheaper than the unknown by `HOPE`, and by `APPROVAL` for each unit of evidence that it was right."""
+GIVING_UP, UNKNOWN, ENDED, STEP = 5.0, 3.5, 2.7, 0.04
+APPROVAL = 2.5
+"""How much cheaper an ending is for each unit of evidence that it was right."""
 PRAISED, MARGIN = 1.5, 0.5
 
 
-def penalties(preferences: Floats, said: Vector, after: NDArray[np.int32]) -> Vector:
-    """What to take off each preference, given the evidence for each action in each state and where it leads."""
-    states, open_ = np.arange(len(after)), np.where(after == BARRED, -np.inf, preferences)
-    favourite = open_.argmax(axis=1)
+def penalties(
+    preferences: Floats, said: Vector, after: NDArray[np.int32], barred: NDArray[np.bool_], hopeful: bool
+) -> Vector:
+    """What to take off each preference, given the evidence for each action in each state and where it leads.
+
+    Unless `hopeful`, an ending about which nothing was said is no better than giving up.
+    """
+    states, open_ = np.arange(len(after)), np.where(barred, -np.inf, preferences)
+    favourite, praised = open_.argmax(axis=1), said > PRAISED
     costs = open_[states, favourite, None] - open_.astype(np.float64)
-    costs[(said[states, favourite] > PRAISED)[:, None] & (costs > 0)] = np.inf
-    beyond = np.where(after == ENDING, UNKNOWN - HOPE - APPROVAL * said, UNKNOWN).clip(0, GIVING_UP)
+    costs[praised[states, favourite, None] & (costs > 0)] = np.inf
+    beyond = np.where(after == ENDING, (ENDED if hopeful else GIVING_UP) - APPROVAL * said, UNKNOWN).clip(0, GIVING_UP)
     _plan(costs + STEP, after, beyond, GIVING_UP)
     chosen = (costs + beyond).argmin(axis=1)
     worse = beyond - beyond[states, chosen, None]
     # The margin keeps a step back from being nearly as likely as a step forward.
-    return np.where(worse > STEP / 2, worse + MARGIN, 0.0)
+    return np.where((worse > STEP / 2) & ~(barred & praised), worse + MARGIN, 0.0)
 
 
 @kernel

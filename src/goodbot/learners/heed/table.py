@@ -4,16 +4,16 @@ import numpy as np
 
 from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.features import Floats
+from goodbot.learners.heed.listener import Listener
 from goodbot.learners.heed.maps import Map
-from goodbot.learners.heed.memory import Memory
 from goodbot.learners.heed.routes import penalties
 
 
 class Table:
     """The fitted preferences of every state, less what the routes take off."""
 
-    def __init__(self, memory: Memory, world: Map) -> None:
-        self._memory, self._map, self._numbers = memory, world, world.numbers()
+    def __init__(self, listener: Listener, world: Map) -> None:
+        self._listener, self._memory, self._map, self._numbers = listener, listener.memory, world, world.numbers()
         self._fitted: tuple[Floats, Vector] | None = None
         self._routed: Floats | None = None
 
@@ -38,7 +38,8 @@ class Table:
             routed: Floats = fitted + self._memory.weights.idle * self._map.idle[:-1]
             # Until the person has said something, the agent has nowhere to go.
             if self._memory.added and self._map.is_reliable:
-                routed -= penalties(routed, said, self._map.after[:-1])
+                after, barred = self._map.after[:-1], self._map.barred[:-1]
+                routed -= penalties(routed, said, after, barred, self._listener.objects)
             self._routed = routed
         return self._routed[self._map.state_of(x)]  # type: ignore[no-any-return]
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import closing
 
 import gymnasium as gym
 import pytest
@@ -65,3 +66,16 @@ def test_an_unknown_environment_gets_a_pace_that_a_person_can_follow(render_fps,
     env.metadata = {"render_fps": render_fps}
     course = Course(env, "coach")
     assert (course.pace, course.briefing.action_names) == (pace, ["action 0", "action 1"])
+
+
+def test_two_classes_of_one_name_do_not_resume_each_other(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for module in ("left_arm", "right_arm"):
+        (tmp_path / f"{module}.py").write_text("from gymnasium.envs.toy_text import FrozenLakeEnv\nArm = FrozenLakeEnv")
+    lessons = []
+    with Log(tmp_path) as log:
+        for name in ("left_arm:Arm", "left_arm:Arm", "right_arm:Arm"):
+            with closing(Course(name)) as course:
+                course.begin(log, resume=True)
+                lessons.append(course.stored.facts.id)
+    assert lessons == [1, 1, 2]

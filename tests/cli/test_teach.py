@@ -37,6 +37,8 @@ class Door(gym.Env):
     def step(self, action):
         return 0, 0.0, False, False, {}
 
+class CartPole(Door): ...
+
 def short_door(**options):
     return gym.wrappers.TimeLimit(Door(**options), 20)
 
@@ -97,7 +99,7 @@ def test_bad_input_gets_one_line(run, tmp_path, arguments, cause):
     assert_refused(run(*arguments.split()), cause)
 
 
-@pytest.mark.parametrize("name", ["Door", "short_door"])
+@pytest.mark.parametrize("name", ["Door", "short_door", "CartPole"])
 def test_a_class_or_a_function_needs_no_registering(run, tmp_path, name):
     (tmp_path / "bad_worlds.py").write_text(BAD_WORLDS)
     options = ["--env-arg", "wanted=2", "--simulated", "--no-browser", "--minutes", 1, "--out", "door.safetensors"]
@@ -123,3 +125,12 @@ def test_help_loads_nothing_heavy():
 def test_the_worlds_are_registered_in_either_order_of_import(imports):
     script = f"import {imports}; gymnasium.make('goodbot/FourRooms-v0').reset()"
     subprocess.run([sys.executable, "-W", "error", "-c", script], check=True)
+
+
+def test_a_correction_is_never_saved_over_the_policy_that_it_needs(run, tmp_path):
+    env = gym.make("CartPole-v1")
+    goodbot.make_learner(env.observation_space, env.action_space, "coach").save(path := tmp_path / "p.safetensors")
+    before = path.read_bytes()
+    result = run("teach", "CartPole-v1", "--policy", path.name, "--out", path, "--simulated", "--no-browser")
+    assert_refused(result, "is the policy being corrected")
+    assert path.read_bytes() == before

@@ -193,3 +193,18 @@ def test_undo_and_resume_are_exact_for_real_learners(tmp_path, monkeypatch, meth
     reference.interrupt()
     with Log(tmp_path) as log:
         assert np.array_equal(odds(Lesson(env, learner(), log.open(1)).learner), odds(reference))
+
+
+def test_undo_after_a_long_silence_replays_only_the_end_of_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "SNAPSHOT_EVERY", 50)
+    env, learner = rooms(), Recorder()
+    with Log(tmp_path) as log:
+        lesson = Lesson(env, learner, start(log, env))
+        for now in range(400):
+            lesson.advance(now)
+            if now < progress.CHECKPOINT_EVERY or now == 399:
+                lesson.press(Press(1, now), str(now), now).result()
+        replayed = []
+        learner.observe = replayed.append
+        lesson.progress.undo("undo")
+    assert len(replayed) <= 50

@@ -64,6 +64,8 @@ class Course:
         self._method = method or self._untaught.method
         self._learner_settings = getattr(self._untaught, "settings", dict(settings))
         self._learner_type = type(self._untaught)
+        self.corrects = getattr(self._untaught, "policy", None) is not None
+        """Whether the learner holds only its departures from a trained policy."""
 
     def begin(
         self, log: Lessons | None, *, resume: bool = False, simulated: bool = False, live: bool = False

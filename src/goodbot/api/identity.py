@@ -16,6 +16,8 @@ def identity_of(env: gym.Env[Any, Any], **facts: Any) -> dict[str, Any]:
     """The environment's arguments and a verb's own facts, exactly as the log gives them back."""
     spec = env.unwrapped.spec
     arguments = {key: value for key, value in (spec.kwargs if spec else {}).items() if key != "render_mode"}
+    if spec and spec.version is None and isinstance(spec.entry_point, str):
+        facts["entry_point"] = spec.entry_point  # Two modules may each have a class of this name.
     plain: dict[str, Any] = json.loads(json.dumps({"env_args": arguments, **facts}, default=_steady_text))
     return plain
 

@@ -23,6 +23,7 @@ from goodbot.cli.options import (
     require_writable,
     working,
 )
+from goodbot.errors import InputError
 
 if TYPE_CHECKING:
     from goodbot.api.course import Course
@@ -79,10 +80,13 @@ def run_course(
 ) -> None:
     """Teach a course as the command's options ask, save the policy and print the result."""
     from goodbot.api.teaching import as_trainer, serve_course, simulate_course
+    from goodbot.learners.policy_files import policy_file
     from goodbot.store.log import Log
 
     with closing(course):
         require_writable(out)
+        if out and out.resolve() in (policy_file(file).resolve() for file in _corrected_files(course)):
+            raise InputError(f"{out} is the policy being corrected, which the result needs. Choose another --out.")
         trainer = as_trainer("simulated", course) if simulated else None
         with Log(data) as log:
             if trainer is not None and no_browser and not watch:
@@ -125,8 +129,7 @@ def _corrected_files(course: "Course") -> list[str]:
     """The files of the trained policy that the lesson's own file is of no use without."""
     from goodbot.learners.policy_files import is_correction
 
-    corrects = getattr(course.lesson.learner, "policy", None) is not None
-    return [str(file) for file in course.policy or () if corrects and not is_correction(file)]
+    return [str(file) for file in course.policy or () if course.corrects and not is_correction(file)]
 
 
 def _print(result: dict[str, Any]) -> None:

@@ -45,4 +45,5 @@ _CONTROLLERS: dict[str, Callable[[Any], Any]] = {
 def controller_for(env: gym.Env[Any, Any]) -> Callable[[Any], Any] | None:
     """The rule for one of these worlds, unless a wrapper has changed what it shows or takes."""
     spec = env.unwrapped.spec
-    return _CONTROLLERS.get(spec.name) if spec and spec.namespace is None and shows_its_world(env) else None
+    is_classic = type(env.unwrapped).__module__.startswith("gymnasium.envs.classic_control")
+    return _CONTROLLERS.get(spec.name) if spec and is_classic and shows_its_world(env) else None

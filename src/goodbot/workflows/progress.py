@@ -104,7 +104,10 @@ class Progress:
         saved = self.record(Event("undo", {"press": self.presses.pop()}, undo_id))
         while self._checkpoints and self._checkpoints[-1].presses > len(self.presses):
             self._checkpoints.pop()
-        self._replay(self.log, self._checkpoints[-1] if self._checkpoints else self._stored_checkpoint(self.log))
+        starts = list(self._checkpoints)
+        if not starts or self.log.position - starts[-1].position > SNAPSHOT_EVERY:
+            starts.append(self._stored_checkpoint(self.log))
+        self._replay(self.log, max(starts, key=lambda start: start.position))
         return saved
 
     def end_episode(self, interrupted: bool = True) -> None:

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec, find_highest_version, get_env_id
+from gymnasium.envs.registration import EnvSpec, find_highest_version, get_env_id, load_env_creator
 
 from goodbot.errors import GoodbotError, InputError, one_line
 
@@ -26,9 +26,7 @@ def make_env(env_id: str, arguments: Mapping[str, Any] | None = None) -> gym.Env
     try:
         with quiet(), warnings.catch_warnings(action="ignore"):
             spec = _find(name, module)
-            creator: Any = spec.entry_point
-            if isinstance(creator, str):
-                creator = gym.envs.registration.load_env_creator(creator)
+            creator = _creator(spec)
             if "rgb_array" in getattr(creator, "metadata", {}).get("render_modes", ()) and _takes_mode(creator):
                 arguments.setdefault("render_mode", "rgb_array")
             return streamable(gym.make(spec, disable_env_checker=True, **arguments))
@@ -98,13 +96,17 @@ def _need_no_display() -> None:
         os.environ.setdefault(name, "1")
 
 
+def _creator(spec: EnvSpec) -> Any:
+    return load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
+
+
 def _takes_mode(creator: Any) -> bool:
     parameters = inspect.signature(creator).parameters.values()
     return any(each.name == "render_mode" or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
 def _find(env_id: str, module: str) -> EnvSpec:
-    """What is registered, or else the module's own. An id with no version means the latest, as it does in Gymnasium."""
+    """The module's own, or else what is registered. An id with no version means the latest, as it does in Gymnasium."""
     names = vars(import_module(module)) if module else {}
     latest = {
         get_env_id(spec.namespace, spec.name, None): get_env_id(
@@ -112,10 +114,11 @@ def _find(env_id: str, module: str) -> EnvSpec:
         )
         for spec in gym.registry.values()
     }
-    if found := gym.registry.get(env_id) or gym.registry.get(latest.get(env_id, "")):
-        return found
-    if callable(names.get(env_id)):
+    found = gym.registry.get(env_id) or gym.registry.get(latest.get(env_id, ""))
+    if callable(names.get(env_id)) and not (found and _creator(found) is names[env_id]):
         return EnvSpec(env_id, f"{module}:{env_id}")
+    if found:
+        return found
     stem = env_id.rpartition("-v")[0] or env_id
     if stem in latest:
         raise InputError(f"This Gymnasium has no {env_id}. Use {latest[stem]}.")

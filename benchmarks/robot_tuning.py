@@ -16,7 +16,7 @@ def grid(*step_sizes):
 
 
 SEARCHES = {
-    "coach": (COACH, grid(0.7, 1.5, 3), 16),
+    "coach": (COACH, grid(0.7, 1.5, 3), 64),
     "tamer": (TAMER, grid(0.04, 0.1, 0.3), 16),
     # The paper leaves only the step size open. It decides six times as often, so a seed costs six times as much.
     "paper": (PAPER, [{"step_size": size} for size in (0.001, 0.01, 0.1)], 4),

@@ -16,8 +16,8 @@ from goodbot.worlds.robot.guides import guide_to
 LEARNER_SETTINGS: dict[str, dict[str, Any]] = {
     "coach": {
         "features": "raw",
-        "step_size": 1.5,
-        "credit": "interval",
+        "step_size": 0.7,
+        "delay_s": [0.3, 0.7],
         "trace": 0.0,
         "long_trace": 0.997,
         "long_trace_kind": "accumulating",

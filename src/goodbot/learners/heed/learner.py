@@ -24,7 +24,6 @@ from goodbot.learners.whims import Whims
 from goodbot.records import Credit, Press, Step, TrainerEstimate
 
 SHARPNESS = (1.0, 6.0)
-_LARGEST_TABLE = 2**15
 _FINITE = ("memory.w_", "memory.bank")
 # A file may lack these, and then means what it would with the values that they start with.
 _OPTIONAL = (
@@ -65,10 +64,8 @@ class Heed(BaseLearner):
         self._features = Features(observation_space, layout, local=policy is not None)
         self._memory = Memory(self._features, self._choices.size, self._choices.width)
         self._listener = Listener(self._memory, self._choices.size)
-        size = self._choices.size
-        self._map = Map(self._features, size, layout) if len(self._features.tilings.groups) else None
-        routed = self._map and self._discrete and self._map.after.size <= _LARGEST_TABLE
-        self._table = Table(self._listener, self._map) if self._map and routed else None
+        self._map = Map(self._features, self._choices.size, layout) if len(self._features.tilings.groups) else None
+        self._table = Table(self._listener, self._map) if self._map and self._map.is_small and self._discrete else None
         # On a map each step is in another place, and a trained policy should act as it was trained to.
         self._explorer = None if self._table or self.policy else Explorer(self._listener.recent)
         self._blank = {name: array.copy() for name, array in self._state().items() if name.startswith(_OPTIONAL)}

@@ -5,10 +5,11 @@ from numpy.typing import NDArray
 
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
-from goodbot.learners.heed.features import Features
+from goodbot.learners.heed.features import MOST_RELATED, Features
 
 JOINS_GROUP = 0.8
 UNTRIED, ENDING = -1, -2
+_MOST_MOVES = 2**15
 _MOST_SURPRISES, _FORGIVEN_SURPRISES = 0.1, 2
 _REPEATS, _SURPRISES, _FROM, _BY, _TO = range(5)
 
@@ -25,7 +26,9 @@ class Map:
         """The state that an action led to last time, or that it will lead back to if it undoes the way in."""
         self.barred = np.zeros_like(self.idle)
         """What the mask forbade on the latest visit."""
-        self._undoes = np.zeros((actions, actions), dtype=np.int32)
+        self.is_small = actions <= MOST_RELATED and self.after.size <= _MOST_MOVES
+        """Whether moves may be added, and routes worked out after each."""
+        self._undoes = np.zeros((actions, actions) if self.is_small else (0, 0), dtype=np.int32)
         """Positive for two actions of which one nearly always leads back from the other."""
         self._tallies = np.array([0, 0, 0, 0, UNTRIED], dtype=np.int64)
         self._joins = rng.random(groups.shape) < JOINS_GROUP

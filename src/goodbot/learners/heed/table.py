@@ -16,6 +16,8 @@ class Table:
         self._listener, self._memory, self._map, self._numbers = listener, listener.memory, world, world.numbers()
         self._fitted: tuple[Floats, Vector] | None = None
         self._routed: Floats | None = None
+        # Compiles now, so that the first press does not wait for it.
+        penalties(np.zeros((1, 1), np.float32), np.zeros((1, 1)), np.zeros((1, 1), np.int32), np.array([[False]]), True)
 
     def refit(self) -> None:
         """The weights have changed."""

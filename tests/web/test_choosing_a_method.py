@@ -17,6 +17,7 @@ def test_each_choice_starts_a_lesson_with_that_method(serve, classroom, table, a
     for method in ("sabl", "tamer"):
         room.page.get_by_role("button", name=method, exact=True).click()
         room.until(lambda method=method: room.page.text_content("#method") == method)
+        room.page.wait_for_selector("#action:has-text('Ready')")
         room.messages.clear()
         room.press("Space")
         room.until(lambda: room.received("frame"))

@@ -128,6 +128,6 @@ def _find(env_id: str, module: str) -> EnvSpec:
     known = {full: name.rpartition("/")[2].lower() for name, full in latest.items()}
     close = process.extractOne(stem.rpartition("/")[2].lower(), known, scorer=fuzz.ratio, score_cutoff=70)
     own = [name for name, each in names.items() if isinstance(each, type) and issubclass(each, gym.Env)]
-    guess = f"{module}:{own[-1]}" if own else close and close[2]
+    guess = f"{module}:{max(own, key=lambda name: fuzz.ratio(name, env_id))}" if own else close and close[2]
     remedy = f"Did you mean {guess}?" if guess else "For a class Cart in your own cart.py, write cart:Cart."
     raise InputError(f"There is no environment {env_id}. {remedy}")

@@ -43,11 +43,12 @@ const link = new Link({
     odds.reset(message.action_names, message.simulated ? [] : message.choices);
     curve.reset();
     if (!sameLesson) presses.reset();
+    if (!sameLesson) showStopped(); // A new lesson is paused, even if Space comes before the server says so.
     showLesson(message);
     showMethods(message, (method) => link.send({ type: "new_lesson", method }));
   },
   state: setState,
-  lost: () => state && setState({ ...state, running: false, showing: false }),
+  lost: showStopped,
   alive() {
     unanswered = 0;
   },
@@ -96,6 +97,10 @@ function setState(next) {
   if (hello === null || link.ended) return;
   timeline.maxGapS = next.period_s + hello.max_gap_s;
   showState(hello, next);
+}
+
+function showStopped() {
+  if (state) setState({ ...state, running: false, showing: false });
 }
 
 /** The page changes at once, so that a second tap does not repeat the first. @param {boolean} running */

@@ -21,7 +21,7 @@ from goodbot.learners.heed.table import Table
 from goodbot.learners.trained import TrainedPolicy
 from goodbot.learners.views import copy_into
 from goodbot.learners.whims import Whims
-from goodbot.records import Credit, Press, Step, TrainerEstimate
+from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
 
 SHARPNESS = (1.0, 6.0)
 _FINITE = ("memory.w_", "memory.bank")
@@ -69,6 +69,7 @@ class Heed(BaseLearner):
         # On a map each step is in another place, and a trained policy should act as it was trained to.
         self._explorer = None if self._table or self.policy else Explorer(self._listener.recent)
         self._blank = {name: array.copy() for name, array in self._state().items() if name.startswith(_OPTIONAL)}
+        self._odds: tuple[Floats, Vector] | None = None
         self._whims = Whims()
         if not Heed._warm:
             Heed._warm = True
@@ -109,8 +110,8 @@ class Heed(BaseLearner):
     def _preferences(self, x: Vector, allowed: Any) -> tuple[Floats, Vector | None]:
         advice = self.policy.advice(x, allowed) if self.policy else None
         preferences = self._choices.offset(advice, allowed)
-        if self._table:
-            preferences += self._table.preferences(x)
+        if self._table and self._map:
+            preferences += self._table.preferences()[self._map.state_of(x)]
         else:
             self._memory.add_preferences(self._features.numbers(x), preferences)
         return preferences, advice
@@ -135,9 +136,24 @@ class Heed(BaseLearner):
     def _probabilities(self, x: Vector, allowed: Any) -> Vector:
         if not self._discrete:
             return super()._probabilities(x, allowed)
-        preferences = self._preferences(x, allowed)[0]
-        shares: Vector = np.exp((preferences - preferences.max()) * self._sharpness(), dtype=np.float64)
-        return shares / shares.sum()  # type: ignore[no-any-return]
+        return self._shares(self._preferences(x, allowed)[0])
+
+    def _shares(self, preferences: Floats) -> Vector:
+        gaps = preferences - preferences.max(axis=-1, keepdims=True)
+        shares: Vector = np.exp(gaps * self._sharpness(), dtype=np.float64)
+        return shares / shares.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+
+    def probabilities(self, obs: Any, mask: Mask | None = None) -> Vector:
+        """The policy's probability for each action of a Discrete space.
+
+        A page asks this of every cell of a grid, so a grid's are worked out together.
+        """
+        if mask is not None or not (self._table and self._map):
+            return super().probabilities(obs, mask)
+        preferences = self._table.preferences()
+        if self._odds is None or self._odds[0] is not preferences:
+            self._odds = preferences, self._shares(preferences)
+        return self._odds[1][self._map.state_of(self.observations.read(obs))].copy()  # type: ignore[no-any-return]
 
     def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
         if self._discrete and not allowed[action]:

@@ -33,8 +33,8 @@ class Table:
         """The map has changed."""
         self._routed = None
 
-    def preferences(self, x: Vector) -> Floats:
-        """The row of an observation."""
+    def preferences(self) -> Floats:
+        """A row for each state. It is the same array until something changes."""
         if self._routed is None:
             self._fitted = fitted, said = self._fitted or (self._memory.preferences(self._numbers), self._said())
             routed: Floats = fitted + self._memory.weights.idle * self._map.idle[:-1]
@@ -43,7 +43,7 @@ class Table:
                 after, barred = self._map.after[:-1], self._map.barred[:-1]
                 routed -= penalties(routed, said, after, barred, self._listener.objects)
             self._routed = routed
-        return self._routed[self._map.state_of(x)]  # type: ignore[no-any-return]
+        return self._routed
 
     def _said(self) -> Vector:
         """The log-odds that the evidence about the very state gives each action."""

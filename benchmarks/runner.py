@@ -101,6 +101,7 @@ def by_size(targets, rounds):
     grids = {side: open_grid(side) for side in (10, 100)}
     names = ("Q-learning", "SARSA(λ)", "COACH")
     cases = {(n, side): partial(our_steps, run_compiled, grids[side], n, 8000) for n in names for side in grids}
+    our_steps(run_compiled, grids[10], names[0], 1)  # Loading the kernel must not count as a small grid's time.
     speed = rates(cases, rounds)
     for name in names:
         targets.note(f"{name}, a step on a 100x100 grid", 1e9 / speed[name, 100], "ns")

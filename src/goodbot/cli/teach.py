@@ -85,7 +85,8 @@ def run_course(
 
     with closing(course):
         require_writable(out)
-        if out and out.resolve() in (policy_file(file).resolve() for file in _corrected_files(course)):
+        corrected = _corrected_files(course)
+        if out and out.resolve() in (policy_file(file).resolve() for file in corrected):
             raise InputError(f"{out} is the policy being corrected, which the result needs. Choose another --out.")
         trainer = as_trainer("simulated", course) if simulated else None
         with Log(data) as log:
@@ -106,7 +107,7 @@ def run_course(
             "minutes": progress.time_s / 60,
             "on_its_own": _on_its_own(course) if simulated else None,
             "policy": str(path),
-            "corrects": _corrected_files(course),
+            "corrects": corrected,
         }
     if as_json:
         print(json.dumps(result | {"on_its_own": result["on_its_own"] and result["on_its_own"]._asdict()}))

@@ -109,11 +109,11 @@ class Heed(BaseLearner):
 
     def _preferences(self, x: Vector, allowed: Any) -> tuple[Floats, Vector | None]:
         advice = self.policy.advice(x, allowed) if self.policy else None
-        preferences = self._choices.offset(advice, allowed)
+        numbers, preferences = self._features.numbers(x), self._choices.offset(advice, allowed)
         if self._table and self._map:
-            preferences += self._table.preferences()[self._map.state_of(x)]
+            preferences += self._table.preferences()[self._map.state_of(numbers)]
         else:
-            self._memory.add_preferences(self._features.numbers(x), preferences)
+            self._memory.add_preferences(numbers, preferences)
         return preferences, advice
 
     def _sharpness(self) -> float:
@@ -153,20 +153,21 @@ class Heed(BaseLearner):
         preferences = self._table.preferences()
         if self._odds is None or self._odds[0] is not preferences:
             self._odds = preferences, self._shares(preferences)
-        return self._odds[1][self._map.state_of(self.observations.read(obs))].copy()  # type: ignore[no-any-return]
+        state = self._map.state_of(self._features.numbers(self.observations.read(obs)))
+        return self._odds[1][state].copy()  # type: ignore[no-any-return]
 
     def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
         if self._discrete and not allowed[action]:
             allowed = allowed | (np.arange(len(allowed)) == action)  # A shield's fallback may lie outside the mask.
         advice = self.policy.advice(x, allowed) if self.policy else None
         recent, place = self._listener.recent, self.steps_seen % KEPT
-        recent.numbers[place] = self._features.numbers(x)
+        recent.numbers[place] = numbers = self._features.numbers(x)
         recent.offset[place] = self._choices.offset(advice, allowed)
         self._choices.mark(recent.match[place], action, advice)
         recent.shown_at_s[place] = math.nan if step.shown_at_s is None else step.shown_at_s
         recent.ends[place], recent.row[place] = step.terminated or step.truncated, NO_ROW
         if self._map:
-            state, next_state = self._map.state_of(x), self._map.state_of(next_x)
+            state, next_state = self._map.state_of(numbers), self._map.state_of(self._features.numbers(next_x))
             if self._map.add_visit(state, next_state) and self._table:
                 self._table.regroup(next_state)
             if self._table and self._map.add_move(state, action, ENDING if step.terminated else next_state, allowed):

@@ -19,7 +19,7 @@ class Map:
 
     def __init__(self, features: Features, actions: int, rng: np.random.RandomState) -> None:
         self.groups = groups = features.tilings.groups
-        self._features, self._strides = features, features.tilings.cuts[: features.size, 3].copy()
+        self._levels, self._strides = features.levels, features.tilings.cuts[: features.size, 3].copy()
         self.seen = np.zeros(len(groups), dtype=np.bool_)
         self.idle = np.zeros((len(groups), actions), dtype=np.bool_)
         self.after = np.full((len(groups), actions), UNTRIED, dtype=np.int32)
@@ -44,13 +44,13 @@ class Map:
         within = all(((state[name] >= low) & (state[name] < len(self.groups))).all() for name, low in least.items())
         return within and 0 <= state["tallies"][_BY] < self.after.shape[1]
 
-    def state_of(self, x: Vector) -> int:
-        """The number of an observation."""
-        return int(self._features.numbers(x).dot(self._strides))
+    def state_of(self, numbers: Vector) -> int:
+        """The state that an observation's numbers stand for."""
+        return int(numbers.dot(self._strides))
 
     def numbers(self) -> Vector:
         """For each state, the numbers from which its features are made."""
-        return np.asarray(np.arange(len(self.groups) - 1)[:, None] // self._strides % self._features.levels)
+        return np.asarray(np.arange(len(self.groups) - 1)[:, None] // self._strides % self._levels)
 
     @property
     def is_reliable(self) -> bool:

@@ -1,8 +1,8 @@
 """Files that people write or keep: reading them, naming the key that is wrong, and saving them whole."""
 
-import codecs
 import difflib
 import io
+import json
 import os
 import re
 import tomllib
@@ -76,8 +76,7 @@ def read_document(path: str | PathLike[str], parse: Callable[[str], Parsed], max
         if Path(path).stat().st_size > max_bytes:
             raise InputError(f"The file is over {max_bytes // 1000:,} kB. Check that it is the right one.")
         data = Path(path).read_bytes()
-        encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-        return parse(io.TextIOWrapper(io.BytesIO(data), encoding).read())
+        return parse(io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except InputError as error:

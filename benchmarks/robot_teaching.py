@@ -12,8 +12,9 @@ parser = arguments(__doc__)
 parser.add_argument("--learner", choices=GOALS, action="append")
 parser.add_argument("--behaviour", choices=LESSON_S, action="append")
 parser.add_argument("--first-seed", type=int, default=0, help="tune on 100 and up; figures are reported from 0")
+parser.add_argument("--seeds", type=int, default=20)
 options = parser.parse_args()
-seeds, trials = (10, 3) if options.quick else (20, 10)
+seeds, trials = (10, 3) if options.quick else (options.seeds, 10)
 
 targets = Targets()
 for learner in options.learner or GOALS:

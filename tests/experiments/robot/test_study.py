@@ -4,7 +4,7 @@ import pytest
 
 from goodbot.experiments.robot import reproduce
 from goodbot.experiments.robot.lessons import LESSON_S, teach_and_test
-from goodbot.experiments.robot.study import COACH
+from goodbot.experiments.robot.study import COACH, DEFAULT_IN_HALF
 from goodbot.experiments.robot.trials import run_trials
 from goodbot.people.robot.trainer import CAREFUL
 from goodbot.worlds.robot.driving import Action
@@ -17,11 +17,12 @@ def test_no_single_action_passes_a_test(behaviour):
 
 
 @pytest.mark.parametrize("behaviour", LESSON_S)
-def test_coach_learns_from_the_trainer_and_not_from_random_presses(behaviour):
-    guessing = COACH._replace(manner=CAREFUL._replace(slip_rate=0.5))
+@pytest.mark.parametrize("careful", [COACH, DEFAULT_IN_HALF], ids=lambda condition: condition.name)
+def test_it_learns_from_the_trainer_and_not_from_random_presses(careful, behaviour):
+    guessing = careful._replace(manner=CAREFUL._replace(slip_rate=0.5))
     taught, control = (
         np.mean([teach_and_test(condition, behaviour, seed, 2).success for seed in range(4)])
-        for condition in (COACH, guessing)
+        for condition in (careful, guessing)
     )
     assert taught >= 0.6
     assert control <= 0.3

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector, leaf_bounds
-from goodbot.learners.heed.banks import Bank
+from goodbot.learners.heed.banks import FIRING, level
 from goodbot.learners.heed.tilings import Tilings, lay_out
 from goodbot.learners.pooling import Pools
 from goodbot.spaces import leaves
@@ -23,6 +23,7 @@ Ints = NDArray[np.int32]
 
 BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.25, 8.0, 0.5
 BEND_VARIANCE, PRODUCT_VARIANCE = 1.25, 1.0
+BANK_BIAS_VARIANCE, BANK_VARIANCE = 0.7, 6.0
 CURVES, CURVE_LENGTH = 24, 2.0
 _OUTLIER, NEARNESS = 6.0, 1.5
 # A discrete number may be a count or a place, unless it has so many values that it is probably an index.
@@ -56,6 +57,7 @@ class Features:
         self.levels = np.where(whole & (self._pools.sizes == 1), high - low + 1, 0).astype(np.int64)
         self.is_strength = (low == 0) & np.isin(high, (1, 255)) & (self.levels <= 2)
         """Which numbers say how strongly something is present, as a detector or a pixel does."""
+        self._faintest = FIRING * high
         self._least_unit = np.where(self.is_strength, high / 4, 0.0)
         # Zero usually means something to a number that can lie on both sides of it, such as a speed.
         self._aside = np.where((low < 0) & (high > 0), 3.0, 1.0)
@@ -64,8 +66,10 @@ class Features:
         measured = np.flatnonzero((self.levels <= _MOST_ORDERED) & (not local) & (self.size > 1 or not self.levels[0]))
         self._freedom = min(1.0, max(LEAST_FREEDOM, WIDE / self.size))
         related = len(measured) == self.size <= MOST_RELATED
-        self.bank = Bank(self.size) if related and self.size > WIDE and self.is_strength.all() else None
-        self.movable = self.size if related and not self.bank and not self.levels.all() else 0
+        self.is_bank = bool(related and self.size > WIDE and self.is_strength.all())
+        self.is_sparse = np.full(1, self.is_bank)
+        """Whether this is a bank in which few detectors have fired at a time."""
+        self.movable = self.size if related and not self.is_bank and not self.levels.all() else 0
         """For how many numbers it is worth estimating what the actions do to them: all or none."""
         curves = CURVES if len(measured) else 0
         self.scales = Scales(
@@ -81,7 +85,7 @@ class Features:
         first, second = self.scales.pairs.T
         self.prior = np.concatenate(
             [
-                [0.0 if local else BIAS_VARIANCE],
+                [0.0 if local else BANK_BIAS_VARIANCE if self.is_bank else BIAS_VARIANCE],
                 np.zeros(len(measured)),
                 np.where(first == second, BEND_VARIANCE, PRODUCT_VARIANCE) / max(len(first), 1),
                 np.full(curves, 2 * CURVE_VARIANCE * self._freedom**2 / CURVES),
@@ -103,6 +107,10 @@ class Features:
         # A Box of whole numbers may stray outside its bounds, where there are no levels.
         return np.where(self.levels > 0, numbers.clip(0, self.levels - 1), numbers) if self._may_stray else numbers
 
+    def firing(self, numbers: Vector) -> NDArray[np.bool_]:
+        """Which detectors of a bank see something."""
+        return np.asarray(numbers > self._faintest)
+
     def rescale(self, seen: Vector) -> None:
         """Fit the scales to the rows of `seen`. Zero stays the centre unless the numbers lie well to one side of it."""
         seen = seen[~np.isnan(seen).any(axis=1)]
@@ -113,11 +121,12 @@ class Features:
         centre = np.where((np.abs(mean) > self._aside * spread) & ~(steady & self.is_strength), mean, 0.0)
         size = np.hypot(mean - centre, spread)
         unit = np.maximum(np.where(steady, np.abs(mean), size), self._least_unit)
+        self.is_sparse[0] = self.is_bank and self.firing(seen).mean() < 0.5
+        if self.is_sparse[0]:
+            centre, size, unit = np.zeros(self.size), np.hypot(mean, spread), self._least_unit
         self.scales.centre[:], self.scales.unit[:] = centre, np.where(unit > 0, unit, 1.0)
         self._share_out(float(np.sum((size / self.scales.unit)[self.scales.measured] ** 2)))
         self._set_nearness(float(np.sum((spread / self.scales.unit)[self.levels == 0] ** 2)))
-        if self.bank:
-            self.bank.fit((seen - centre) / self.scales.unit)
 
     def _set_nearness(self, variance: float) -> None:
         self.nearness[:] = np.where(self.levels > 0, 4.0, NEARNESS / math.sqrt(max(variance, 1.0)) / self.scales.unit)
@@ -125,7 +134,8 @@ class Features:
     def _share_out(self, active: float) -> None:
         """Share the prior among the numbers that vary, so that adding idle ones changes nothing."""
         active = max(active, 1.0)
-        self.prior[1 : 1 + len(self.scales.measured)] = LINEAR_VARIANCE * self._freedom / active
+        linear = BANK_VARIANCE if self.is_sparse[0] else LINEAR_VARIANCE * self._freedom / active
+        self.prior[1 : 1 + len(self.scales.measured)] = linear
         self.scales.slopes[:] = self._directions * math.sqrt(2 / active) / CURVE_LENGTH
 
     def encode(self, numbers: Vector, dense: Floats, tiles: Ints) -> None:
@@ -134,8 +144,8 @@ class Features:
         _encode(
             numbers, *self.scales, self.levels, tilings.ends, tilings.cuts, tilings.firsts, tilings.groups, dense, tiles
         )
-        if self.bank:
-            self.bank.apply(dense[: len(numbers)])
+        if self.is_sparse[0]:
+            level(dense[: len(numbers), 1 : 1 + self.size])
 
 
 def _has_levels(leaf: Any) -> NDArray[np.bool_]:

@@ -26,7 +26,7 @@ IDLE_VARIANCE, KINSHIP, PUSH_VARIANCE = 8.0, 0.85, 4.0
 # Leaving a step out of the fit would lower its action's log-odds by about this many times its α.
 _OWN_INFLUENCE = 4.0
 _CERTAIN = 12.0
-_SETTLED = 1e-3
+SETTLED = 1e-3
 
 Slots = NDArray[np.int64]
 
@@ -116,6 +116,12 @@ def add_rows(w: Weights, rows: Rows, slots: Slots, shares: Floats, own: float, r
         _move_weights(w, rows, slots[place], change, shared, own)
 
 
+@kernel(fastmath=True, inline="always")
+def likelihood_ratio(rows: Rows, slot: int, power: float) -> float:
+    """`L` to a power, short of certainty."""
+    return math.exp(min(max(power * (rows.evidence[slot] + rows.silence[slot]), -_CERTAIN), _CERTAIN))
+
+
 @kernel(fastmath=True, error_model="numpy", _nrt=False)
 def visit(w: Weights, rows: Rows, slots: Slots, width: int, damping: float, own: float, room: Floats) -> None:
     """Improve the fit at each slot in turn, by steps that `damping` above 1 shortens.
@@ -127,7 +133,7 @@ def visit(w: Weights, rows: Rows, slots: Slots, width: int, damping: float, own:
         tile_reach += w.tile_variances[column]
     for slot in slots:
         chance, influence = _chance(w, rows, slot, width, f), 0.0
-        ratio = math.exp(min(max(rows.evidence[slot] + rows.silence[slot], -_CERTAIN), _CERTAIN))
+        ratio = likelihood_ratio(rows, slot, 1.0)
         pull = rows.weight[slot] * (ratio - 1) * chance / (chance * ratio + 1 - chance)
         curvature, distance = 0.0, 0.0
         for option in range(len(f)):
@@ -137,7 +143,7 @@ def visit(w: Weights, rows: Rows, slots: Slots, width: int, damping: float, own:
             f[option] = gradient - alpha
             distance += abs(f[option])
         rows.chance[slot] = chance / (chance + (1 - chance) * math.exp(min(max(_OWN_INFLUENCE * influence, -5.0), 5.0)))
-        if distance < _SETTLED:
+        if distance < SETTLED:
             continue
         reach = np.float32(tile_reach)
         for column in range(rows.dense.shape[1]):

@@ -10,8 +10,9 @@ from goodbot.errors import InputError
 from goodbot.learners.base import BaseLearner
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays, Header, unpack
+from goodbot.learners.heed.beliefs import BankMemory
 from goodbot.learners.heed.exploring import Explorer
-from goodbot.learners.heed.features import Features, Floats
+from goodbot.learners.heed.features import MOST_RELATED, WIDE, Features, Floats
 from goodbot.learners.heed.listener import Listener
 from goodbot.learners.heed.maps import ENDING, Map
 from goodbot.learners.heed.memory import Memory
@@ -24,7 +25,7 @@ from goodbot.learners.whims import Whims
 from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
 
 SHARPNESS = (1.0, 6.0)
-_FINITE = ("memory.w_", "memory.bank")
+_FINITE = ("memory.w_", "memory.sites")
 # A file may lack these, and then means what it would with the values that they start with.
 _OPTIONAL = (
     "map.after",
@@ -32,8 +33,9 @@ _OPTIONAL = (
     "map.undoes",
     "map.tallies",
     "memory.w_effects",
-    "memory.bank",
+    "memory.is_sparse",
     "listener.doubt",
+    "listener.judged",
 )
 
 
@@ -45,7 +47,7 @@ class Heed(BaseLearner):
 
     method = "heed"
     action_types = (spaces.Discrete, spaces.Box)
-    _warm: ClassVar[bool] = False
+    _warm: ClassVar[set[bool]] = set()
 
     def __init__(
         self,
@@ -62,18 +64,18 @@ class Heed(BaseLearner):
         # NumPy never changes this stream, so saved weights keep their features.
         layout = np.random.RandomState(0)
         self._features = Features(observation_space, layout, local=policy is not None)
-        self._memory = Memory(self._features, self._choices.size, self._choices.width)
+        believes = self._features.is_bank and self._discrete and self._choices.size <= MOST_RELATED
+        self._memory = (BankMemory if believes else Memory)(self._features, self._choices.size, self._choices.width)
         self._listener = Listener(self._memory, self._choices.size)
         self._map = Map(self._features, self._choices.size, layout) if len(self._features.tilings.groups) else None
         self._table = Table(self._listener, self._map) if self._map and self._map.is_small and self._discrete else None
         # On a map each step is in another place, and a trained policy should act as it was trained to.
         self._explorer = None if self._table or self.policy else Explorer(self._listener.recent)
         self._blank = {name: array.copy() for name, array in self._state().items() if name.startswith(_OPTIONAL)}
-        self._odds: tuple[Floats, Vector] | None = None
         self._whims = Whims()
-        if not Heed._warm:
-            Heed._warm = True
-            _compile()
+        if believes not in Heed._warm:
+            Heed._warm.add(believes)
+            _compile(WIDE + 1 if believes else 2)
 
     def trainer_estimate(self) -> TrainerEstimate:
         """The person's median delay and share of wrong presses. Before any press, what is typical."""
@@ -107,13 +109,13 @@ class Heed(BaseLearner):
             raise InputError(f"This learner corrects the policy with hash {saved[:12]}, not {own[:12]}. Pass that one.")
         super().restore(snapshot)
 
-    def _preferences(self, x: Vector, allowed: Any) -> tuple[Floats, Vector | None]:
+    def _preferences(self, x: Vector, allowed: Any, unrest: float = 0.0) -> tuple[Floats, Vector | None]:
         advice = self.policy.advice(x, allowed) if self.policy else None
         numbers, preferences = self._features.numbers(x), self._choices.offset(advice, allowed)
-        if self._table and self._map:
-            preferences += self._table.preferences()[self._map.state_of(numbers)]
+        if self._table:
+            preferences += self._table.preferences(numbers)
         else:
-            self._memory.add_preferences(numbers, preferences)
+            self._memory.add_preferences(numbers, preferences, unrest)
         return preferences, advice
 
     def _sharpness(self) -> float:
@@ -125,7 +127,7 @@ class Heed(BaseLearner):
         """Sample the policy, by adding Gumbel noise to its preferences."""
         now_s = self._listener.recent.shown_at_s.item((self.steps_seen - 1) % KEPT)
         noise = self._whims.at(self.steps_seen, now_s, lambda: self.rng.gumbel(size=self._choices.size))
-        preferences, advice = self._preferences(x, allowed)
+        preferences, advice = self._preferences(x, allowed, self._listener.unrest(now_s))
         if self._explorer:
             preferences += self._explorer.edges(self.steps_seen, self._listener.muddles)
         return self._choices.choose(preferences * self._sharpness() + noise, advice)
@@ -148,13 +150,9 @@ class Heed(BaseLearner):
 
         A page asks this of every cell of a grid, so a grid's are worked out together.
         """
-        if mask is not None or not (self._table and self._map):
+        if mask is not None or not self._table:
             return super().probabilities(obs, mask)
-        preferences = self._table.preferences()
-        if self._odds is None or self._odds[0] is not preferences:
-            self._odds = preferences, self._shares(preferences)
-        state = self._map.state_of(self._features.numbers(self.observations.read(obs)))
-        return self._odds[1][state].copy()  # type: ignore[no-any-return]
+        return self._table.probabilities(self._features.numbers(self.observations.read(obs)), self._shares)
 
     def _observe(self, step: Step, x: Vector, action: Any, next_x: Vector, allowed: Any, next_allowed: Any) -> None:
         if self._discrete and not allowed[action]:
@@ -192,7 +190,7 @@ class Heed(BaseLearner):
             "recent": listener.recent.state(steps_seen),
             "person": listener.person.state(),
             "map": self._map.state() if self._map else {},
-            "listener": {"tallies": listener.tallies, "doubt": listener.doubt},
+            "listener": {"tallies": listener.tallies, "doubt": listener.doubt, "judged": listener.judged},
             "watch": listener.watch.state(),
         }
         return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
@@ -220,9 +218,10 @@ class Heed(BaseLearner):
         self._forget_table()
 
 
-def _compile() -> None:
+def _compile(numbers: int) -> None:
     """Run every kernel on a learner that is then thrown away, so that no person waits for the compiler."""
-    learner = Heed(spaces.Box(0, 1, (2,)), spaces.Discrete(2))
-    obs = np.zeros(2)
+    learner = Heed(spaces.Box(0, 1, (numbers,)), spaces.Discrete(2))
+    obs = np.zeros(numbers)
     learner.observe(Step(obs, learner.act(obs), 0.0, obs, False, False, 0.0))
     learner.hear(Press(1.0, 0.5))
+    learner._memory.discount(np.zeros(1, np.int64), np.ones(1, np.float32))

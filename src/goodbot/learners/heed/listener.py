@@ -6,7 +6,7 @@ import numpy as np
 
 from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.change import Watch
-from goodbot.learners.heed.cues import without_cues
+from goodbot.learners.heed.cues import in_parallel, without_cues
 from goodbot.learners.heed.features import Floats
 from goodbot.learners.heed.fit import Slots
 from goodbot.learners.heed.memory import RING, Memory
@@ -20,6 +20,9 @@ _MOST_REWARDED, _MOST_SILENT = 160, 48
 _COMMONEST_WEIGHT, _RAREST_WEIGHT = 0.5, 4.0
 # Doubt about which action was blamed adds up to a muddle, unless it fades first.
 MUDDLE, _DOUBT_S = 0.8, 4.0
+# Too short a delay blames the very action that put a mistake right. Sightings in a bank are so alike from step to step
+# that the agent then dithers, which seems to confirm that delay. Too long a one only blurs.
+BANK_CAUTION = 4.0
 _QUARTILES = np.array([0.125, 0.375, 0.625, 0.875])
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
@@ -35,11 +38,13 @@ class Listener:
     def __init__(self, memory: Memory, options: int) -> None:
         self.memory = memory
         self.recent = Recent(memory.features.size, options)
-        self.person = Person()
+        self.person = Person(BANK_CAUTION * memory.features.is_bank)
         self.watch = Watch(memory)
         self.tallies = np.array([0, 1, 0, 1, 4, 0], dtype=np.float64)
         self.doubt = np.zeros(3)
         """How much recent blame could be for several actions, when it last grew, and how often it passed `MUDDLE`."""
+        self.judged = np.zeros(memory.features.size * memory.features.is_bank)
+        """For each detector of a bank, how many presses have been about single steps in which it fired."""
 
     @property
     def blames(self) -> float:
@@ -56,10 +61,15 @@ class Listener:
         """How many runs of blame have left it unclear which action was meant."""
         return float(self.doubt.item(2))
 
+    def unrest(self, now_s: float) -> float:
+        """1 at the moment of blame, and fading from then on."""
+        since_s: float = now_s - self.doubt.item(1)
+        return math.exp(-abs(since_s) / _DOUBT_S) if self.blames and math.isfinite(since_s) else 0.0
+
     def new_lesson(self) -> None:
         """Settle the evidence so far, since the times that follow are on another clock."""
         self.person.close_before(self.memory.added)
-        self.tallies[_SILENT_FROM] = 0
+        self.tallies[_SILENT_FROM], self.doubt[1] = 0, -math.inf
 
     def follow(self, step: int) -> None:
         """The person chose this step's action."""
@@ -93,6 +103,8 @@ class Listener:
             credit |= dict.fromkeys(behaviour.tolist(), 1.0)
         elif press.value != LONG_VALUE:
             self.tallies[_USUAL_SIZE] *= size ** (1 / min(heard + 3, 50))
+            if memory.features.is_bank:
+                self.judged += shares @ memory.features.firing(memory.numbers[slots])
         timeliness = person.timeliness()
         if press.value < 0:
             self._count_blame(timeliness, recent.match[steps % KEPT], press.at_s)
@@ -101,10 +113,10 @@ class Listener:
 
     def _count_blame(self, timeliness: Vector, match: Floats, at_s: float) -> None:
         """Take in blame for one of some steps. It is unclear as far as two draws from them differ in their actions."""
-        self.tallies[_BLAMES] += 1
-        doubt, since_s, muddles = self.doubt.tolist()
+        doubt, _, muddles = self.doubt.tolist()
         unclear = 1 - np.sum((timeliness @ match) ** 2) / (timeliness @ np.sum(match**2, axis=1))
-        doubt = doubt * math.exp(-abs(at_s - since_s) / _DOUBT_S) + unclear
+        doubt = doubt * self.unrest(at_s) + unclear
+        self.tallies[_BLAMES] += 1
         self.doubt[:] = (0.0, at_s, muddles + 1) if doubt > MUDDLE else (doubt, at_s, muddles)
 
     def _attend(self, shown: Slots, steps: Slots) -> Slots:
@@ -144,14 +156,32 @@ class Listener:
         """Count a whole behaviour as right, both as it was and without whatever cued it."""
         memory, rows = self.memory, self.memory.rows
         slots = self._slots(behaviour[:: -1 - (len(behaviour) - 1) // _MOST_REWARDED][::-1])
-        cued, numbers = without_cues(memory, slots)
+        cued, numbers = without_cues(memory, slots, self.judged)
+        lured, copies = memory.numbers[cued], cued[:0]
         if len(cued):
-            slots = np.concatenate([slots, self._add(numbers, rows.idle[cued], rows.offset[cued], rows.match[cued])])
+            slots = np.concatenate([slots, self._copy(cued, numbers)])
         rows.evidence[slots] += REWARDED
         # A few turns matter to a behaviour as much as the long straight between them.
         alike = rows.match[slots] @ rows.match[slots].sum(axis=0)
         rows.weight[slots] = np.minimum(_COMMONEST_WEIGHT * alike.max() / alike, _RAREST_WEIGHT)
-        return slots
+        if len(cued) and memory.features.is_bank:
+            copies = self._carry_over(lured - numbers, numbers)
+        return np.concatenate([copies, slots])
+
+    def _carry_over(self, lure: Vector, companion: Vector) -> Slots:
+        """Say of the lure's companion what has been said of the lure, if a bank sees both in the same way."""
+        taught, numbers = in_parallel(self.memory, lure, companion, self.judged)
+        if not len(taught):
+            return taught
+        said = self.memory.said(taught)
+        copies = self._copy(taught, numbers)
+        self.memory.rows.evidence[copies] = said
+        return copies
+
+    def _copy(self, slots: Slots, numbers: Vector) -> Slots:
+        """Add rows that have the actions of some slots, but other numbers."""
+        rows = self.memory.rows
+        return self._add(numbers, rows.idle[slots], rows.offset[slots], rows.match[slots])
 
     def _slots(self, steps: Slots) -> Slots:
         """The slots of some recent steps, which get rows if they have none that will last."""

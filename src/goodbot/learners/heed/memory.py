@@ -1,6 +1,6 @@
 """The steps that the policy is fitted to, in a store of fixed size."""
 
-from typing import Any
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -49,6 +49,7 @@ class Memory:
             *(np.zeros(size, np.float32) for _ in range(4)),
         )
         self.numbers = np.zeros((size, features.size))
+        self._columns: Arrays = {"numbers": self.numbers, **self.rows._asdict()}
         self.shown_at_s = np.zeros(RING)
         self.attention = np.zeros((RING, 2), np.float32)
         """How much each step's silence may count for it, and against it."""
@@ -71,8 +72,8 @@ class Memory:
     def state(self, sizes: Slots) -> Arrays:
         """Views of everything that belongs in a snapshot of a memory with these sizes."""
         features, filled = self.features, min(sizes[0], RING) + sizes[1]
-        columns: Arrays = {"numbers": self.numbers, "shown_at_s": self.shown_at_s, "attention": self.attention}
-        columns |= {name: column for name, column in self.rows._asdict().items() if name not in _DERIVED}
+        columns: Arrays = {"shown_at_s": self.shown_at_s, "attention": self.attention}
+        columns |= {name: column for name, column in self._columns.items() if name not in _DERIVED}
         scales = {name: getattr(features.scales, name) for name in ("centre", "unit", "slopes", "phases")}
         whole = {
             "sizes": self.sizes,
@@ -80,7 +81,7 @@ class Memory:
             "prior": features.prior,
             "emphasis": features.emphasis,
             **scales,
-            **(features.bank.state() if features.bank else {}),
+            "is_sparse": features.is_sparse,
             **{f"w_{name}": part for name, part in self.weights._asdict().items()},
         }
         return whole | {name: column[:filled] for name, column in columns.items()}
@@ -99,8 +100,12 @@ class Memory:
         first = max(0, self.added - RING)
         return np.concatenate([np.arange(row - 1, first - 1, -stride) % RING, np.arange(RING, self.filled, stride)])
 
-    def add_preferences(self, numbers: Vector, f: Floats) -> None:
-        """Add what has been learned about an observation to each option's preference."""
+    def said(self, slots: Slots | slice) -> Floats:
+        """The weighted log-odds that the evidence gives each of some rows."""
+        return self.rows.weight[slots] * (self.rows.evidence[slots] + self.rows.silence[slots])
+
+    def add_preferences(self, numbers: Vector, f: Floats, unrest: float) -> None:
+        """Add what has been learned about an observation to each option's preference, whatever the `unrest`."""
         self.features.encode(numbers[None], self._dense, self._tiles)
         add_preferences(self.weights.dense, self.weights.tiles, self._dense, self._tiles, f[None])
 
@@ -117,16 +122,16 @@ class Memory:
 
     def add(self, numbers: Vector, idle: np.ndarray, offset: Floats, match: Floats) -> Slots:
         """Add steps about which nothing is known yet, and return their slots."""
-        rows, count = self.rows, len(numbers)
+        count = len(numbers)
         numbered = np.arange(self.added, self.added + count)
         slots = numbered % RING
         if numbered[-1] >= RING:
             self._archive(slots[numbered >= RING])
         self.sizes[0] += count
-        fresh: tuple[Any, ...] = (*self._encoded(numbers), idle, offset, match, 0, 1, 0, 0, 0)
-        for column, values in zip(rows, fresh, strict=True):
+        fresh = chain((numbers, *self._encoded(numbers), idle, offset, match, 0, 1), repeat(0))
+        for column, values in zip(self._columns.values(), fresh, strict=False):
             column[slots] = values
-        self.numbers[slots], self.attention[slots] = numbers, 0
+        self.attention[slots] = 0
         self.visit(slots)
         return slots
 
@@ -160,14 +165,18 @@ class Memory:
                 self.weights.effects[:] = effects
         self.weights.dense_variances[:] = features.prior * features.emphasis
         self.encode()
-        for part in self.weights[:3]:
-            part.fill(0)
-        everything = np.arange(self.filled)
-        add_rows(self.weights, self.rows, everything, np.ones(self.filled, np.float32), self._own(), self._room)
+        self._solve()
 
     def encode(self) -> None:
         """Work out every row's features from its numbers."""
         self.features.encode(self.numbers[: self.filled], self.rows.dense, self.rows.tiles)
+
+    def _solve(self) -> None:
+        """Work out the weights from what every row says."""
+        for part in self.weights[:3]:
+            part.fill(0)
+        everything = np.arange(self.filled)
+        add_rows(self.weights, self.rows, everything, np.ones(self.filled, np.float32), self._own(), self._room)
 
     def _own(self) -> float:
         """The share of an option's prior that the effects leave to it alone."""
@@ -175,15 +184,15 @@ class Memory:
         return 1 - KINSHIP * float(np.vdot(effects, effects)) / max(1, options - options // self.width)
 
     def _archive(self, slots: Slots) -> None:
-        rows, size = self.rows, len(self.numbers)
-        telling = np.abs(rows.evidence[slots] + rows.silence[slots]) * rows.weight[slots] > _WORTH_KEEPING
+        size = len(self.numbers)
+        telling = np.abs(self.said(slots)) > _WORTH_KEEPING
         kept, used = slots[telling], RING + int(self.sizes[1])
         free = np.arange(used, min(size, used + len(kept)))
         evicted = self._most_crowded(used, len(kept) - len(free))
         dropped = np.concatenate([slots[~telling], evicted])
         self.discount(dropped, np.zeros(len(dropped), np.float32))
         self.sizes[1] += len(free)
-        for column in (*rows, self.numbers):
+        for column in self._columns.values():
             column[np.concatenate([free, evicted])] = column[kept]
 
     def _most_crowded(self, used: int, count: int) -> Slots:

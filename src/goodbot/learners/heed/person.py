@@ -42,9 +42,13 @@ class Presses(NamedTuple):
 
 
 class Person:
-    """The open presses, and the estimates that they support."""
+    """The open presses, and the estimates that they support.
 
-    def __init__(self) -> None:
+    While the delay is in doubt, credit leans towards longer ones: each counts by its length to the power of `caution`.
+    """
+
+    def __init__(self, caution: float) -> None:
+        self._leaning = MEDIANS_S**caution
         ring, table = OPEN_PRESSES, (OPEN_PRESSES, MOST_CANDIDATES)
         self.presses = Presses(
             np.zeros(ring, np.int32), np.zeros(ring, np.float32), np.zeros(ring, np.bool_), np.zeros(ring, np.int64),
@@ -150,7 +154,8 @@ class Person:
     def _believe(self, log_posterior: Vector) -> None:
         belief = np.exp(log_posterior - log_posterior.max())
         self.belief[:] = belief / belief.sum()
-        self.density[:] = DENSITIES @ self.belief.astype(np.float32)
+        belief *= self._leaning
+        self.density[:] = DENSITIES @ (belief / belief.sum()).astype(np.float32)
 
 
 @kernel(fastmath=True, inline="always")

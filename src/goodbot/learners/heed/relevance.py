@@ -28,6 +28,9 @@ def reweigh(features: Features, weights: Weights, rows: Rows, filled: int, run: 
     wanted, emphasis = ((CONVICTION + squares) / (CONVICTION + known))[features.kinds], features.emphasis
     # None falls below its prior: a feature that has not mattered yet may only be waiting for its turn in the lesson.
     emphasis[:] = wanted.clip(emphasis / _FASTEST, emphasis * _FASTEST).clip(1.0, _MOST)
+    # A detector that stood out from those that fire with it would rule in places that no lesson has reached.
+    if features.is_sparse[0]:
+        emphasis[: 1 + features.size] = 1.0
 
 
 def _known(weights: Weights, rows: Rows, filled: int, run: int) -> Vector:

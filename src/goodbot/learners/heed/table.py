@@ -1,5 +1,7 @@
 """The policy of a small discrete world, as a table that is worked out again only when something has changed."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from goodbot.learners.boundary import Vector
@@ -16,6 +18,8 @@ class Table:
         self._listener, self._memory, self._map, self._numbers = listener, listener.memory, world, world.numbers()
         self._fitted: tuple[Floats, Vector] | None = None
         self._routed: Floats | None = None
+        self._odds = np.zeros(0)
+        self._odds_of: Floats | None = None
         # Compiles now, so that the first press does not wait for it.
         penalties(np.zeros((1, 1), np.float32), np.zeros((1, 1)), np.zeros((1, 1), np.int32), np.array([[False]]), True)
 
@@ -33,7 +37,17 @@ class Table:
         """The map has changed."""
         self._routed = None
 
-    def preferences(self) -> Floats:
+    def preferences(self, numbers: Vector) -> Floats:
+        """The preference for each action, given an observation's numbers."""
+        return np.asarray(self._all()[self._map.state_of(numbers)])
+
+    def probabilities(self, numbers: Vector, shares: Callable[[Floats], Vector]) -> Vector:
+        """The same as probabilities. `shares` makes them for every state at once."""
+        if (preferences := self._all()) is not self._odds_of:
+            self._odds, self._odds_of = shares(preferences), preferences
+        return np.array(self._odds[self._map.state_of(numbers)])
+
+    def _all(self) -> Floats:
         """A row for each state. It is the same array until something changes."""
         if self._routed is None:
             self._fitted = fitted, said = self._fitted or (self._memory.preferences(self._numbers), self._said())
@@ -49,5 +63,5 @@ class Table:
         """The log-odds that the evidence about the very state gives each action."""
         rows, filled, shape = self._memory.rows, slice(self._memory.filled), self._map.after.shape
         places = rows.tiles[filled, 0] * shape[1] + rows.match[filled].argmax(axis=1)
-        evidence = rows.weight[filled] * (rows.evidence[filled] + rows.silence[filled])
+        evidence = self._memory.said(filled)
         return np.bincount(places, evidence, self._map.after.size).reshape(shape)[:-1]  # type: ignore[return-value]

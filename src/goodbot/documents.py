@@ -70,7 +70,7 @@ class Fields(BaseModel):
 def read_document(path: str | PathLike[str], parse: Callable[[str], Parsed], max_bytes: int = MAX_BYTES) -> Parsed:
     """Parse a file's text. Every failure, `parse`'s `InputError` included, is one line that names the file.
 
-    It is UTF-8, or UTF-16 with a byte order mark, which is what `>` writes in Windows PowerShell.
+    It is UTF-8, or a wider Unicode such as UTF-16, which is what `>` writes in Windows PowerShell.
     """
     try:
         if Path(path).stat().st_size > max_bytes:

@@ -86,6 +86,45 @@ def test_a_lure_on_one_side_carries_the_whole_lesson_over(layout, noise, value, 
     assert all(map(goes_alone, [[0, 1, 2], [0, 1, 0]])) == carries_over
 
 
+def companion(place):
+    return side_by_side(0 * PLACES, sighting(place))
+
+
+def lure(learner, wish=wanted, last=0.0):
+    for place in np.linspace(-0.8, last, 12):
+        show(learner, alone(place) + companion(place), wish(place), 4.0 * (place == last), ends=place == last)
+    return learner
+
+
+def test_a_lure_keeps_what_its_companion_was_taught():
+    learner = teach(fresh(), alone, 200)
+    for _ in range(8):
+        show(learner, companion(0.8), 0, 1.0, ends=True)
+    assert actions(lure(learner), companion) == [0, 1, 0]
+
+
+def test_a_reward_for_something_else_carries_nothing_over():
+    learner = lure(teach(fresh(), alone, 60), lambda place: 2 - wanted(place), last=0.8)
+    assert actions(learner, companion) == [2, 1, 0]
+
+
+def test_a_lesson_carries_over_only_once():
+    def said_of_the_unseen_side(store):
+        return np.abs(store.said(np.flatnonzero(store.numbers[:, -1] > 0.1))).sum()
+
+    learner = lure(teach(fresh(), alone, 40))
+    once = said_of_the_unseen_side(learner._memory)
+    assert said_of_the_unseen_side(lure(lure(learner))._memory) == once > 0
+
+
+def test_a_long_lesson_elsewhere_keeps_a_rare_action():
+    learner = fresh()
+    for _ in range(4):
+        show(learner, alone(0.8), 2, 1.0, ends=True)
+    teach(learner, lambda place: alone(0.55 * place - 0.45), 700, lambda place: wanted(0.55 * place - 0.45))
+    assert actions(learner, alone) == [0, 1, 2]
+
+
 def test_a_four_with_no_companion_carries_nothing_over():
     learner = teach(fresh(), alone, 40)
     for place in np.linspace(-1, 1, 12):
@@ -102,7 +141,7 @@ def test_in_a_new_place_it_does_what_has_usually_been_right():
             show(learner, alone(place), action, 1.0)
     for _ in range(20):
         show(learner, alone(0), 0, 1.0)
-    odds = learner.probabilities(side_by_side(0 * PLACES, sighting(0)))
+    odds = learner.probabilities(companion(0))
     assert odds[0] < 0.1 * odds[1:].min()
     assert learner.predict(alone(0), deterministic=True)[0] == 0
 

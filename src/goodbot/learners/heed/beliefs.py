@@ -20,6 +20,9 @@ from goodbot.learners.heed.fit import SETTLED, Rows, Slots, likelihood_ratio
 from goodbot.learners.heed.memory import Memory
 
 DOUBT, BOLDNESS, WARINESS = 0.6, 3.5, 0.45
+# Any warier, and a long lesson elsewhere would override a few clear presses for a rare action.
+WARIEST = 1.5
+MOST_ACTIONS = 16
 _STEP, _MOST_VISITS = 0.7, 300
 _PRECISION, _PULL = 0, 1
 
@@ -59,7 +62,7 @@ class BankMemory(Memory):
         actions = rows.match[filled].argmax(axis=1)
         begun = np.diff(actions, prepend=-1) != 0
         runs = 1 + np.bincount(actions, begun * rows.chance[filled] * rows.weight[filled].clip(max=1), self.width)
-        self._wariness[:] = WARINESS * np.log(runs.max() / runs) ** 2
+        self._wariness[:] = np.minimum(WARINESS * np.log(runs.max() / runs) ** 2, WARIEST)
 
     def discount(self, slots: Slots, shares: Floats) -> None:
         """Keep only a share of what each of some rows says."""

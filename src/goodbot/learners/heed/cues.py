@@ -7,7 +7,8 @@ from goodbot.learners.heed.fit import Slots
 from goodbot.learners.heed.memory import Memory
 
 _SHARE_OF_STRONGEST, _LEAST_SUPPORT, _LEAST_LEFT = 0.2, 0.5, 0.15
-_LEAST_MATCH, _MOST_OVERLAP, _LEAST_SAID, _MOST_CARRIED = 0.6, 0.2, 0.05, 600
+_LEAST_MATCH, _MOST_OVERLAP, _LEAST_OBEYED = 0.6, 0.2, 0.7
+_TAUGHT, _MOST_CARRIED = 2.5, 600
 
 
 def without_cues(memory: Memory, slots: Slots, judged: Vector) -> tuple[Slots, Vector]:
@@ -39,20 +40,25 @@ def _support(memory: Memory, slots: Slots) -> Vector:
     return support
 
 
-def in_parallel(memory: Memory, lure: Vector, companion: Vector, judged: Vector) -> tuple[Slots, Vector]:
-    """Slots that were taught with the lure alone, and their numbers as if its companion had stood there instead.
+def find_parallel(memory: Memory, cued: Slots, companion: Vector, judged: Vector) -> Vector | None:
+    """A matrix that turns a sighting of the lure into the same sighting of its companion, if they are to be alike.
 
     A bank often has the same detectors for each kind of thing, a fixed number of places apart. Each sighting of the
-    companion then repeats the lure's at that distance, among detectors that have hardly been `judged`. If no distance
-    fits, there are no such slots.
+    companion then repeats the lure's at that distance, among detectors that have hardly been `judged`. They are to be
+    alike only if the `cued` slots did what the lure had been taught to call for.
     """
-    size = len(judged)
+    lure, size = memory.numbers[cued] - companion, len(judged)
     shifts = np.array([np.eye(size, k=distance) for distance in range(1 - size, size)])
     matches = np.tensordot(shifts, lure.T @ companion) / (np.linalg.norm(lure) * np.linalg.norm(companion))
     matches[shifts @ judged @ judged > _MOST_OVERLAP * judged @ judged] = 0
-    shift, slots = shifts[matches.argmax()], memory.before(memory.added, _MOST_CARRIED)[::-1]
-    numbers, firing = memory.numbers[slots], memory.features.firing
-    movable = shift.any(axis=1) & ((judged > _LEAST_SUPPORT) | ~firing(companion).any(axis=0))
-    alone = firing(numbers).any(axis=1) & ~(firing(numbers) & ~movable).any(axis=1)
-    taught = alone & (np.abs(memory.said(slots)) > _LEAST_SAID) & (matches.max() > _LEAST_MATCH)
-    return slots[taught], numbers[taught] @ shift
+    called_for = memory.preferences(lure).reshape(len(cued), -1, memory.width).argmax(axis=2, keepdims=True)
+    obeyed = np.take_along_axis(memory.rows.match[cued].reshape(len(cued), -1, memory.width), called_for, axis=2)
+    return shifts[matches.argmax()] if matches.max() > _LEAST_MATCH and obeyed.mean() > _LEAST_OBEYED else None
+
+
+def carriable(memory: Memory, shift: Vector, judged: Vector) -> Slots:
+    """The most telling slots that saw the lure alone, except where its companion has been taught for itself."""
+    slots = np.sort(np.argsort(-np.abs(memory.said(slice(memory.filled))), kind="stable")[:_MOST_CARRIED])
+    firing = memory.features.firing(memory.numbers[slots])
+    movable = shift.any(axis=1) & (judged > 0) & (shift @ judged < _TAUGHT)
+    return np.asarray(slots[firing.any(axis=1) & ~(firing & ~movable).any(axis=1) & (memory.said(slots) != 0)])

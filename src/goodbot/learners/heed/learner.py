@@ -10,9 +10,9 @@ from goodbot.errors import InputError
 from goodbot.learners.base import BaseLearner
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays, Header, unpack
-from goodbot.learners.heed.beliefs import BankMemory
+from goodbot.learners.heed.beliefs import MOST_ACTIONS, BankMemory
 from goodbot.learners.heed.exploring import Explorer
-from goodbot.learners.heed.features import MOST_RELATED, WIDE, Features, Floats
+from goodbot.learners.heed.features import WIDE, Features, Floats
 from goodbot.learners.heed.listener import Listener
 from goodbot.learners.heed.maps import ENDING, Map
 from goodbot.learners.heed.memory import Memory
@@ -33,7 +33,6 @@ _OPTIONAL = (
     "map.undoes",
     "map.tallies",
     "memory.w_effects",
-    "memory.is_sparse",
     "listener.doubt",
     "listener.judged",
 )
@@ -64,7 +63,7 @@ class Heed(BaseLearner):
         # NumPy never changes this stream, so saved weights keep their features.
         layout = np.random.RandomState(0)
         self._features = Features(observation_space, layout, local=policy is not None)
-        believes = self._features.is_bank and self._discrete and self._choices.size <= MOST_RELATED
+        believes = self._features.is_bank and self._discrete and self._choices.size <= MOST_ACTIONS
         self._memory = (BankMemory if believes else Memory)(self._features, self._choices.size, self._choices.width)
         self._listener = Listener(self._memory, self._choices.size)
         self._map = Map(self._features, self._choices.size, layout) if len(self._features.tilings.groups) else None

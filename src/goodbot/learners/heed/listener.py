@@ -6,7 +6,7 @@ import numpy as np
 
 from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.change import Watch
-from goodbot.learners.heed.cues import in_parallel, without_cues
+from goodbot.learners.heed.cues import carriable, find_parallel, without_cues
 from goodbot.learners.heed.features import Floats
 from goodbot.learners.heed.fit import Slots
 from goodbot.learners.heed.memory import RING, Memory
@@ -157,25 +157,26 @@ class Listener:
         memory, rows = self.memory, self.memory.rows
         slots = self._slots(behaviour[:: -1 - (len(behaviour) - 1) // _MOST_REWARDED][::-1])
         cued, numbers = without_cues(memory, slots, self.judged)
-        lured, copies = memory.numbers[cued], cued[:0]
+        copies = self._carry_over(cued, numbers) if len(cued) and memory.features.is_bank else cued[:0]
         if len(cued):
             slots = np.concatenate([slots, self._copy(cued, numbers)])
         rows.evidence[slots] += REWARDED
         # A few turns matter to a behaviour as much as the long straight between them.
         alike = rows.match[slots] @ rows.match[slots].sum(axis=0)
         rows.weight[slots] = np.minimum(_COMMONEST_WEIGHT * alike.max() / alike, _RAREST_WEIGHT)
-        if len(cued) and memory.features.is_bank:
-            copies = self._carry_over(lured - numbers, numbers)
         return np.concatenate([copies, slots])
 
-    def _carry_over(self, lure: Vector, companion: Vector) -> Slots:
+    def _carry_over(self, cued: Slots, companion: Vector) -> Slots:
         """Say of the lure's companion what has been said of the lure, if a bank sees both in the same way."""
-        taught, numbers = in_parallel(self.memory, lure, companion, self.judged)
-        if not len(taught):
-            return taught
-        said = self.memory.said(taught)
-        copies = self._copy(taught, numbers)
-        self.memory.rows.evidence[copies] = said
+        memory = self.memory
+        shift = find_parallel(memory, cued, companion, self.judged)
+        if shift is None or not len(taught := carriable(memory, shift, self.judged)):
+            return cued[:0]
+        said = memory.said(taught)
+        copies = self._copy(taught, memory.numbers[taught] @ shift)
+        memory.rows.evidence[copies] = said
+        # The companion now counts as taught, so no press is carried over twice.
+        self.judged += self.judged @ shift
         return copies
 
     def _copy(self, slots: Slots, numbers: Vector) -> Slots:

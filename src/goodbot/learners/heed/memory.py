@@ -81,7 +81,7 @@ class Memory:
             "prior": features.prior,
             "emphasis": features.emphasis,
             **scales,
-            "is_sparse": features.is_sparse,
+            **({"is_sparse": features.is_sparse} if features.is_bank else {}),
             **{f"w_{name}": part for name, part in self.weights._asdict().items()},
         }
         return whole | {name: column[:filled] for name, column in columns.items()}

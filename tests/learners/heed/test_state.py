@@ -121,6 +121,7 @@ def test_the_table_of_a_grid_is_never_stale(classroom, world):
     copy, states = fresh(room), range(0, room.env.observation_space.n, 3)
     for _ in range(30):
         copy.restore(room.teach(steps=3).snapshot())
+        np.testing.assert_array_equal(*([each.probabilities(s) for s in states] for each in (room.learner, copy)))
         one_by_one = [copy.probabilities(state, np.ones(room.env.action_space.n)) for state in states]
         np.testing.assert_allclose([room.learner.probabilities(state) for state in states], one_by_one)
 

@@ -18,14 +18,14 @@ class Table:
         self._listener, self._memory, self._map, self._numbers = listener, listener.memory, world, world.numbers()
         self._fitted: tuple[Floats, Vector] | None = None
         self._routed: Floats | None = None
-        self._odds = np.zeros(0)
-        self._odds_of: Floats | None = None
+        self._odds: Vector | None = None
         # Compiles now, so that the first press does not wait for it.
         penalties(np.zeros((1, 1), np.float32), np.zeros((1, 1)), np.zeros((1, 1), np.int32), np.array([[False]]), True)
 
     def refit(self) -> None:
         """The weights have changed."""
-        self._fitted = self._routed = None
+        self._fitted = None
+        self.reroute()
 
     def regroup(self, state: int) -> None:
         """A state has joined other neighbourhoods."""
@@ -35,7 +35,7 @@ class Table:
 
     def reroute(self) -> None:
         """The map has changed."""
-        self._routed = None
+        self._routed = self._odds = None
 
     def preferences(self, numbers: Vector) -> Floats:
         """The preference for each action, given an observation's numbers."""
@@ -43,12 +43,12 @@ class Table:
 
     def probabilities(self, numbers: Vector, shares: Callable[[Floats], Vector]) -> Vector:
         """The same as probabilities. `shares` makes them for every state at once."""
-        if (preferences := self._all()) is not self._odds_of:
-            self._odds, self._odds_of = shares(preferences), preferences
+        if self._odds is None:
+            self._odds = shares(self._all())
         return np.array(self._odds[self._map.state_of(numbers)])
 
     def _all(self) -> Floats:
-        """A row for each state. It is the same array until something changes."""
+        """A row for each state."""
         if self._routed is None:
             self._fitted = fitted, said = self._fitted or (self._memory.preferences(self._numbers), self._said())
             routed: Floats = fitted + self._memory.weights.idle * self._map.idle[:-1]

@@ -118,8 +118,8 @@ class ReplayingLearner(BaseLearner):
             return Credit()
         before, size = int(self._paired[0]), len(self._pairs.action)
         slots = np.arange(before, before + len(steps)) % size
-        for column, recent in zip(self._pairs, self._recent, strict=True):
-            column[slots] = recent[steps % _RECENT]
+        for name in Pairs._fields:
+            getattr(self._pairs, name)[slots] = getattr(self._recent, name)[steps % _RECENT]
         self._pairs.credit[slots], self._pairs.value[slots] = credit, press.value
         self._paired += len(steps)
         if before < size and before.bit_length() < (before + len(steps)).bit_length():

@@ -95,6 +95,23 @@ def test_a_changed_design_is_refused_once_someone_has_taken_part(study, pupil, g
     assert "its tasks cannot change" in result.stderr
 
 
+def test_a_page_says_erased_although_its_bar_loads_late(study, open_page, table):
+    served, held = study(), []
+    page = open_page(served.url)
+    expect(page.locator("#text")).to_have_text("Agree?")
+    page.route("**/bar.js", lambda route: held.append(route))
+    page.click("#onward")
+    expect(page.locator("#action")).to_have_text("Ready")
+
+    researcher = open_page(served.researcher_url)
+    researcher.on("dialog", lambda dialog: dialog.accept())
+    researcher.get_by_label(f"Erase {table('participants')['participant'].item()}").click()
+    expect(page.locator(".ended")).to_contain_text("has been erased")
+    held[0].continue_()
+    page.evaluate("url => import(url).then(() => new Promise(done => setTimeout(done)))", held[0].request.url)
+    assert "has been erased" in page.inner_text(".ended")
+
+
 def test_one_browser_is_one_person_until_it_says_otherwise(study, open_page, table):
     served = study('link_id = "workerId"\n')
     first = open_page(served.url)

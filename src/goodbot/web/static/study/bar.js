@@ -14,7 +14,8 @@ export function showBar(link, { part, parts, task, withdrawn }) {
   if (withdrawn) {
     forgetTicket(new URLSearchParams(location.search).get("token"));
     link.outbox.clear();
-    link.end("Erasing your data…");
+    // This module loads on demand, so the news that all is erased may have come first.
+    if (!link.ended) link.end("Erasing your data…");
     return;
   }
   if (!document.getElementById("bar")) build(link);

@@ -7,7 +7,8 @@ from scipy.stats import norm
 
 import goodbot
 from goodbot import Press, Step
-from goodbot.learners.heed import beliefs, memory
+from goodbot.learners.heed import memory
+from goodbot.learners.heed.banks import beliefs
 
 PLACES = np.linspace(-1, 1, 8)
 
@@ -159,12 +160,13 @@ def test_after_one_press_the_belief_has_the_exact_mean_and_variance(value):
         store.visit(np.zeros(1, np.int64))
     dense, ratio = store.rows.dense[0], np.exp(store.said(0))
     grid = np.linspace(-30, 30, 6001)
-    density = norm.pdf(grid, scale=np.sqrt(store.weights.dense_variances @ dense**2))
+    density = norm.pdf(grid, scale=np.sqrt(store.weights.dense_variances[:17] @ dense[:17] ** 2))
     density *= 1 + (ratio - 1) * norm.cdf(grid - beliefs.DOUBT)
     mean = np.average(grid, weights=density)
     assert mean * value > 0.5
-    assert store._means[1] @ dense == pytest.approx(mean, rel=0.01)
-    assert dense @ store._covariances[1] @ dense == pytest.approx(np.average((grid - mean) ** 2, weights=density), 0.01)
+    believed, spread = store.beliefs.about(dense)[:, 1]
+    assert believed == pytest.approx(mean, rel=0.01)
+    assert spread**2 == pytest.approx(np.average((grid - mean) ** 2, weights=density), 0.01)
 
 
 def test_a_full_memory_keeps_its_beliefs_in_step_with_its_rows(classroom, drift, monkeypatch):
@@ -172,9 +174,9 @@ def test_a_full_memory_keeps_its_beliefs_in_step_with_its_rows(classroom, drift,
     env = gym.wrappers.TransformObservation(drift(actions=3), lambda obs: alone(obs[0]), gym.spaces.Box(0, 1, (16,)))
     room = classroom(env, lambda obs, action: 1.0 if action == wanted(obs[:8] @ PLACES / obs.sum()) else -1.0, hz=5)
     store = room.teach(700)._memory
-    means, covariances = store._means.copy(), store._covariances.copy()
+    means, covariances = (part.copy() for part in store.beliefs.gaussians[:2])
     store._solve()
     assert store.added > store.filled
-    np.testing.assert_allclose(means, store._means, atol=1e-4)
-    np.testing.assert_allclose(covariances, store._covariances, atol=1e-4)
+    np.testing.assert_allclose(means, store.beliefs.gaussians.means, atol=1e-4)
+    np.testing.assert_allclose(covariances, store.beliefs.gaussians.covariances, atol=1e-4)
     assert actions(room.learner, alone) == [0, 1, 2]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from goodbot.compiled import kernel
 from goodbot.learners.boundary import Vector, leaf_bounds
-from goodbot.learners.heed.banks import FIRING, level
+from goodbot.learners.heed.banks.levels import FIRING, level
 from goodbot.learners.heed.tilings import Tilings, lay_out
 from goodbot.learners.pooling import Pools
 from goodbot.spaces import leaves
@@ -23,7 +23,7 @@ Ints = NDArray[np.int32]
 
 BIAS_VARIANCE, LINEAR_VARIANCE, CURVE_VARIANCE = 0.25, 8.0, 0.5
 BEND_VARIANCE, PRODUCT_VARIANCE = 1.25, 1.0
-BANK_BIAS_VARIANCE, BANK_VARIANCE = 0.7, 6.0
+BANK_BIAS_VARIANCE, BANK_VARIANCE = 0.5, 4.5
 CURVES, CURVE_LENGTH = 24, 2.0
 _OUTLIER, NEARNESS = 6.0, 1.5
 # A discrete number may be a count or a place, unless it has so many values that it is probably an index.

@@ -10,6 +10,9 @@ step at a time and moves its `α` towards the gradient, so any amount of work is
 
 Options share the prior of their dense weights as far as their effects `E` are alike. Across options its covariance is
 `own·I + KINSHIP·E·Eᵀ`, and one more weight belongs to the feature `E·z`: whether an option pushes along the motion.
+
+If there is a mirror, each weight has the correlation `LIKENESS` with its image: the twin option's, for the mirrored
+feature.
 """
 
 import math
@@ -23,6 +26,8 @@ from goodbot.learners.boundary import Vector
 from goodbot.learners.heed.features import Floats, Ints
 
 IDLE_VARIANCE, KINSHIP, PUSH_VARIANCE = 8.0, 0.85, 4.0
+LIKENESS = 0.8
+NO_MIRROR = np.zeros(0, np.int32), np.zeros(0, np.int32)
 # Leaving a step out of the fit would lower its action's log-odds by about this many times its α.
 _OWN_INFLUENCE = 4.0
 _CERTAIN = 12.0
@@ -41,6 +46,9 @@ class Weights(NamedTuple):
     tile_variances: Floats
     effects: Floats
     """`Eᵀ`, with a row for each linear feature or none."""
+    twins: Ints
+    images: Ints
+    """What each option, and each of the first dense features, becomes in the mirror. Empty if there is none."""
 
 
 class Rows(NamedTuple):
@@ -100,6 +108,9 @@ def _move_weights(w: Weights, rows: Rows, slot: int, change: Floats, shared: Flo
             w.dense[option, 1 + number] += pushed * w.effects[number, option]
         for column in range(rows.dense.shape[1]):
             w.dense[option, column] += dense_amount * w.dense_variances[column] * rows.dense[slot, column]
+        for column in range(len(w.images)):
+            mirrored = np.float32(LIKENESS) * dense_amount * w.dense_variances[column] * rows.dense[slot, column]
+            w.dense[w.twins[option], w.images[column]] += mirrored
         for column in range(rows.tiles.shape[1]):
             w.tiles[np.uint32(rows.tiles[slot, column]), option] += amount * w.tile_variances[column]
         if rows.idle[slot, option]:

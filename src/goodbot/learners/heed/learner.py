@@ -10,7 +10,8 @@ from goodbot.errors import InputError
 from goodbot.learners.base import BaseLearner
 from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays, Header, unpack
-from goodbot.learners.heed.beliefs import MOST_ACTIONS, BankMemory
+from goodbot.learners.heed.banks.listener import BankListener
+from goodbot.learners.heed.banks.memory import MOST_ACTIONS, BankMemory
 from goodbot.learners.heed.exploring import Explorer
 from goodbot.learners.heed.features import WIDE, Features, Floats
 from goodbot.learners.heed.listener import Listener
@@ -34,7 +35,6 @@ _OPTIONAL = (
     "map.tallies",
     "memory.w_effects",
     "listener.doubt",
-    "listener.judged",
 )
 
 
@@ -65,7 +65,7 @@ class Heed(BaseLearner):
         self._features = Features(observation_space, layout, local=policy is not None)
         believes = self._features.is_bank and self._discrete and self._choices.size <= MOST_ACTIONS
         self._memory = (BankMemory if believes else Memory)(self._features, self._choices.size, self._choices.width)
-        self._listener = Listener(self._memory, self._choices.size)
+        self._listener = (BankListener if self._features.is_bank else Listener)(self._memory, self._choices.size)
         self._map = Map(self._features, self._choices.size, layout) if len(self._features.tilings.groups) else None
         self._table = Table(self._listener, self._map) if self._map and self._map.is_small and self._discrete else None
         # On a map each step is in another place, and a trained policy should act as it was trained to.
@@ -189,7 +189,7 @@ class Heed(BaseLearner):
             "recent": listener.recent.state(steps_seen),
             "person": listener.person.state(),
             "map": self._map.state() if self._map else {},
-            "listener": {"tallies": listener.tallies, "doubt": listener.doubt, "judged": listener.judged},
+            "listener": listener.state(),
             "watch": listener.watch.state(),
         }
         return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from goodbot.learners.boundary import Vector
+from goodbot.learners.files import Arrays
 from goodbot.learners.heed.change import Watch
-from goodbot.learners.heed.cues import carriable, find_parallel, without_cues
+from goodbot.learners.heed.cues import weighed_support, without_cues
 from goodbot.learners.heed.features import Floats
 from goodbot.learners.heed.fit import Slots
 from goodbot.learners.heed.memory import RING, Memory
@@ -20,9 +21,6 @@ _MOST_REWARDED, _MOST_SILENT = 160, 48
 _COMMONEST_WEIGHT, _RAREST_WEIGHT = 0.5, 4.0
 # Doubt about which action was blamed adds up to a muddle, unless it fades first.
 MUDDLE, _DOUBT_S = 0.8, 4.0
-# Too short a delay blames the very action that put a mistake right. Sightings in a bank are so alike from step to step
-# that the agent then dithers, which seems to confirm that delay. Too long a one only blurs.
-BANK_CAUTION = 4.0
 _QUARTILES = np.array([0.125, 0.375, 0.625, 0.875])
 # A silence longer than this many usual gaps between presses may only mean that the person has looked away.
 PATIENCE = 4.0
@@ -35,16 +33,21 @@ _EVENTS, _NEXT_RESCALE, _BLAMES, _USUAL_SIZE, _USUAL_GAP, _SILENT_FROM = range(6
 class Listener:
     """Everything that happens when the person does something."""
 
+    caution = 0.0
+    """How far credit leans towards longer delays."""
+
     def __init__(self, memory: Memory, options: int) -> None:
         self.memory = memory
         self.recent = Recent(memory.features.size, options)
-        self.person = Person(BANK_CAUTION * memory.features.is_bank)
+        self.person = Person(self.caution)
         self.watch = Watch(memory)
         self.tallies = np.array([0, 1, 0, 1, 4, 0], dtype=np.float64)
         self.doubt = np.zeros(3)
         """How much recent blame could be for several actions, when it last grew, and how often it passed `MUDDLE`."""
-        self.judged = np.zeros(memory.features.size * memory.features.is_bank)
-        """For each detector of a bank, how many presses have been about single steps in which it fired."""
+
+    def state(self) -> Arrays:
+        """Views of everything that belongs in a snapshot."""
+        return {"tallies": self.tallies, "doubt": self.doubt}
 
     @property
     def blames(self) -> float:
@@ -102,14 +105,16 @@ class Listener:
             fresh = np.concatenate([fresh, self._reward(behaviour)])
             credit |= dict.fromkeys(behaviour.tolist(), 1.0)
         elif press.value != LONG_VALUE:
-            self.tallies[_USUAL_SIZE] *= size ** (1 / min(heard + 3, 50))
-            if memory.features.is_bank:
-                self.judged += shares @ memory.features.firing(memory.numbers[slots])
+            self._count_press(size, slots, shares)
         timeliness = person.timeliness()
         if press.value < 0:
             self._count_blame(timeliness, recent.match[steps % KEPT], press.at_s)
         self._learn(fresh, slots[timeliness.cumsum().searchsorted(_QUARTILES)], press.value > 0, steps_seen)
         return Credit(*zip(*sorted(item for item in credit.items() if item[1] > 0.01), strict=True))
+
+    def _count_press(self, size: float, slots: Slots, shares: Vector) -> None:
+        """Take in a press for a single step, which is each of some slots with the chance in `shares`."""
+        self.tallies[_USUAL_SIZE] *= size ** (1 / min(int(self.person.open[1]) + 3, 50))
 
     def _count_blame(self, timeliness: Vector, match: Floats, at_s: float) -> None:
         """Take in blame for one of some steps. It is unclear as far as two draws from them differ in their actions."""
@@ -154,35 +159,24 @@ class Listener:
 
     def _reward(self, behaviour: Slots) -> Slots:
         """Count a whole behaviour as right, both as it was and without whatever cued it."""
-        memory, rows = self.memory, self.memory.rows
+        rows = self.memory.rows
         slots = self._slots(behaviour[:: -1 - (len(behaviour) - 1) // _MOST_REWARDED][::-1])
-        cued, numbers = without_cues(memory, slots, self.judged)
-        copies = self._carry_over(cued, numbers) if len(cued) and memory.features.is_bank else cued[:0]
-        if len(cued):
-            slots = np.concatenate([slots, self._copy(cued, numbers)])
+        copies, others = self._uncue(slots)
+        slots = np.concatenate([slots, copies])
         rows.evidence[slots] += REWARDED
         # A few turns matter to a behaviour as much as the long straight between them.
         alike = rows.match[slots] @ rows.match[slots].sum(axis=0)
         rows.weight[slots] = np.minimum(_COMMONEST_WEIGHT * alike.max() / alike, _RAREST_WEIGHT)
-        return np.concatenate([copies, slots])
+        return np.concatenate([others, slots])
 
-    def _carry_over(self, cued: Slots, companion: Vector) -> Slots:
-        """Say of the lure's companion what has been said of the lure, if a bank sees both in the same way."""
-        memory = self.memory
-        shift = find_parallel(memory, cued, companion, self.judged)
-        if shift is None or not len(taught := carriable(memory, shift, self.judged)):
-            return cued[:0]
-        said = memory.said(taught)
-        copies = self._copy(taught, memory.numbers[taught] @ shift)
-        memory.rows.evidence[copies] = said
-        # The companion now counts as taught, so no press is carried over twice.
-        self.judged += self.judged @ shift
-        return copies
+    def _uncue(self, slots: Slots) -> tuple[Slots, Slots]:
+        """Add copies of a behaviour's slots without their cues. Returns those, and any other slots that were added."""
+        return self._copy(*without_cues(self.memory, slots, weighed_support(self.memory, slots))), slots[:0]
 
     def _copy(self, slots: Slots, numbers: Vector) -> Slots:
         """Add rows that have the actions of some slots, but other numbers."""
         rows = self.memory.rows
-        return self._add(numbers, rows.idle[slots], rows.offset[slots], rows.match[slots])
+        return self._add(numbers, rows.idle[slots], rows.offset[slots], rows.match[slots]) if len(slots) else slots
 
     def _slots(self, steps: Slots) -> Slots:
         """The slots of some recent steps, which get rows if they have none that will last."""

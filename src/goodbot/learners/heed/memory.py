@@ -8,7 +8,7 @@ from goodbot.learners.boundary import Vector
 from goodbot.learners.files import Arrays
 from goodbot.learners.heed.effects import estimate_effects
 from goodbot.learners.heed.features import MOST_RELATED, Features, Floats, Ints
-from goodbot.learners.heed.fit import KINSHIP, Rows, Slots, Weights, add_preferences, add_rows, visit
+from goodbot.learners.heed.fit import KINSHIP, NO_MIRROR, Rows, Slots, Weights, add_preferences, add_rows, visit
 from goodbot.learners.heed.relevance import reweigh
 
 RING = 2048
@@ -20,7 +20,7 @@ MOST_VISITS, PASSES = 800, 4
 _GOLDEN = np.arange(MOST_VISITS) * (5**0.5 - 1) / 2 % 1
 _WORK = 600_000
 _ENOUGH_SWITCHES = 8
-_DERIVED = ("dense", "tiles")
+_DERIVED, _DERIVED_WEIGHTS = ("dense", "tiles"), ("twins", "images")
 
 
 class Memory:
@@ -40,6 +40,7 @@ class Memory:
             features.prior.astype(np.float32),
             features.tilings.variances,
             np.zeros((features.movable if options <= MOST_RELATED else 0, options), np.float32),
+            *NO_MIRROR,
         )
         self.rows = Rows(
             np.zeros((size, dense), np.float32),
@@ -82,7 +83,7 @@ class Memory:
             "emphasis": features.emphasis,
             **scales,
             **({"is_sparse": features.is_sparse} if features.is_bank else {}),
-            **{f"w_{name}": part for name, part in self.weights._asdict().items()},
+            **{f"w_{name}": part for name, part in self.weights._asdict().items() if name not in _DERIVED_WEIGHTS},
         }
         return whole | {name: column[:filled] for name, column in columns.items()}
 

@@ -1,7 +1,4 @@
-"""An observation that is a bank of detectors, such as the robot's: many numbers that each say how present a thing is.
-
-What counts is which detectors fire, more than how strongly.
-"""
+"""Each detector says how present a thing is. What counts is which of them fire, more than how strongly."""
 
 import numpy as np
 

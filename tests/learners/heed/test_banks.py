@@ -147,6 +147,18 @@ def test_in_a_new_place_it_does_what_has_usually_been_right():
     assert learner.predict(alone(0), deterministic=True)[0] == 0
 
 
+def test_just_after_blame_it_tries_what_has_not_been_ruled_out():
+    def tries_of_the_third_action(wait_s):
+        learner = fresh()
+        for action, value in [(0, 1.0), (1, -1.0), (0, -1.0)] * 4:
+            show(learner, alone(0), action, value)
+        learner.observe(Step(alone(0), 0, 0.0, alone(0), True, False, learner.steps_seen + wait_s))
+        return sum(learner.act(alone(0)) == 2 for _ in range(100))
+
+    assert tries_of_the_third_action(wait_s=0) > 90
+    assert tries_of_the_third_action(wait_s=60) < 10
+
+
 def test_it_follows_a_change_of_mind():
     learner = teach(teach(fresh(), alone, 80), alone, 80, lambda place: 2 - wanted(place))
     assert actions(learner, alone) == [2, 1, 0]

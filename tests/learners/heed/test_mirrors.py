@@ -6,14 +6,16 @@ import pytest
 
 import goodbot
 from goodbot import Press, Step
+from goodbot.errors import InputError
 from goodbot.learners.heed.banks import memory
-from goodbot.learners.heed.banks.mirrors import Mirror, find_mirror
+from goodbot.learners.heed.banks.mirrors import find_mirror
 from goodbot.learners.heed.fit import LIKENESS, chances
 from goodbot.worlds.robot.driving import Action
 from goodbot.worlds.robot.simulated import SimulatedTurtleBot
 
 STAY, LEFT, GO, RIGHT = range(4)
 TURNS = (0, 0.1, 0, -0.1)
+NOWHERE = 5.0
 
 
 def sees(place, row=9, rows=2):
@@ -79,6 +81,26 @@ def test_detectors_that_flicker_give_no_mirror():
         assert mirror_of(rng.random((300, 24)) < 0.25, rng.integers(5, size=300)) is None
 
 
+def test_a_row_is_not_guessed_from_one_end_of_it():
+    places = -0.9 + 0.1 * np.array([0, 1, 2, 3, 2, 1] * 10)
+    actions = [LEFT, LEFT, LEFT, RIGHT, RIGHT, RIGHT] * 10
+    assert mirror_of([sees(place, 20, 1) for place in places], actions) is None
+
+
+def test_two_items_in_view_never_make_two_rows_pass_for_one():
+    found = set()
+    for seed in range(60):
+        rng, env = np.random.default_rng(seed), SimulatedTurtleBot(frames_per_step=6)
+        env.reset(seed=seed)
+        observations, actions = [], rng.integers(5, size=35).repeat(3)
+        for scene in actions.reshape(-1, 15):
+            for item in ("ball", "cylinder"):
+                obs = env.place(item, env.room.point_at(rng.uniform(-0.6, 0.6), rng.uniform(0.35, 1.8)))
+            observations += [obs, *[env.step(action)[0] for action in scene][:-1]]
+        found.add(mirror_of(observations, actions))
+    assert found == {None, (7, Action.LEFT, Action.RIGHT)}
+
+
 @pytest.mark.parametrize("frames_per_step", [1, 6])
 def test_the_robots_mirror_is_found(frames_per_step):
     env = SimulatedTurtleBot(frames_per_step=frames_per_step)
@@ -106,7 +128,7 @@ def test_a_few_presses_overrule_the_mirror(wish):
 
 def test_between_two_opposite_turns_it_does_neither(monkeypatch):
     learner = after_wandering()
-    for place, action in [(0.0, GO)] * 2 + [(-0.25, LEFT), (0.25, RIGHT)] * 6:
+    for place, action in [(0.0, GO), (-0.25, LEFT), (0.25, RIGHT)] * 3 + [(-0.25, LEFT), (0.25, RIGHT)] * 12:
         show(learner, place, action, 1.0)
     assert does(learner, -0.25, 0.0, 0.25) == [LEFT, GO, RIGHT]
     monkeypatch.setattr(memory, "RIVALRY", 0.0)
@@ -118,6 +140,29 @@ def test_turns_that_are_both_right_still_beat_what_was_blamed():
     for action in [STAY, LEFT, GO, RIGHT] * 8:
         show(learner, 0.0, action, 1.0 if action in (LEFT, RIGHT) else -1.0)
     assert does(learner, 0.0)[0] in (LEFT, RIGHT)
+
+
+@pytest.mark.parametrize("place", [0.0, NOWHERE])
+def test_praise_for_a_turn_counts_where_the_view_is_its_own_mirror_image(place):
+    learner = after_wandering()
+    for _ in range(10):
+        show(learner, place, LEFT, 1.0)
+        assert does(learner, place) == [LEFT]
+
+
+def test_with_nothing_in_view_it_keeps_turning_as_it_was_taught():
+    learner = teach(after_wandering(), {-0.7: LEFT, 0.0: GO}, rounds=5)
+    for action, value in [(STAY, -1.0), (GO, -1.0)] + [(LEFT, 1.0)] * 4:
+        show(learner, NOWHERE, action, value)
+    assert does(learner, NOWHERE) == [LEFT]
+
+
+def test_a_robot_that_can_only_turn_learns_too():
+    learner = goodbot.make_learner(gym.spaces.Box(0, 1, (18,)), gym.spaces.Discrete(2))
+    for place, action in wander((0.1, -0.1), 0):
+        show(learner, place, action, ends=False)
+    show(learner, -0.7, 0, 1.0)
+    assert does(learner, -0.7, 0.7) == [0, 1]
 
 
 def test_a_mask_holds_between_two_turns():
@@ -176,6 +221,17 @@ def test_the_mirror_outlasts_a_lesson_without_turns_and_goes_with_an_undo():
 
 
 @pytest.mark.parametrize("mirror", [(0, 1, 3), (-9, 1, 3), (4, 1, 3), (9, 1, 4), (9, -1, 3), (9, 3, 3)])
-def test_a_mirror_that_cannot_be_is_not_used(mirror):
-    assert Mirror(9, 1, 3).fits(18, 4)
-    assert not Mirror(*mirror).fits(18, 4)
+def test_a_mirror_that_cannot_be_is_refused(mirror):
+    learner = teach(after_wandering(), {-0.7: LEFT})
+    learner._memory._mirror[:] = mirror
+    with pytest.raises(InputError, match="damaged"):
+        after_wandering().restore(learner.snapshot())
+
+
+def test_a_bank_that_turns_out_to_be_dense_drops_its_mirror():
+    learner = teach(after_wandering(), {-0.7: LEFT})
+    assert learner._memory.mirror
+    for now_s in range(1000, 1080):
+        learner.observe(Step(1 - sees(0.0), GO, 0.0, 1 - sees(0.0), True, False, now_s))
+        learner.hear(Press(1.0, now_s + 0.5))
+    assert learner._memory.mirror is None

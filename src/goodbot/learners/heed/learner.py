@@ -26,7 +26,7 @@ from goodbot.learners.whims import Whims
 from goodbot.records import Credit, Mask, Press, Step, TrainerEstimate
 
 SHARPNESS = (1.0, 6.0)
-_FINITE = ("memory.w_", "memory.sites")
+_FINITE = ("memory.w_", "memory.sites", "memory.match", "recent.match")
 # A file may lack these, and then means what it would with the values that they start with.
 _OPTIONAL = (
     "map.after",
@@ -199,20 +199,18 @@ class Heed(BaseLearner):
 
     def _restore(self, arrays: Arrays, steps_seen: int) -> None:
         arrays = self._blank | arrays
-        added, archived = sizes = arrays["memory.sizes"]
-        person, world = (
-            {name.removeprefix(part): each for name, each in arrays.items()} for part in ("person.", "map.")
+        memory, person, world = (
+            {name.removeprefix(part): each for name, each in arrays.items()} for part in ("memory.", "person.", "map.")
         )
         if not (
-            min(steps_seen, added, archived) >= 0
-            and self._memory.has_room(added, archived)
+            steps_seen >= 0
+            and self._memory.is_sound(memory)
             and self._listener.person.is_sound(person, len(self._memory.numbers))
             and (not self._map or self._map.is_sound(world))
             and all(np.isfinite(array).all() for name, array in arrays.items() if name.startswith(_FINITE))
-            and (arrays["memory.unit"] > 0).all()
         ):
             raise ValueError("its numbers are not valid")
-        copy_into(self._stored(steps_seen, sizes), arrays)
+        copy_into(self._stored(steps_seen, memory["sizes"]), arrays)
         self._memory.encode()
         self._forget_table()
 

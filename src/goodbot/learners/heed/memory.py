@@ -87,9 +87,11 @@ class Memory:
         }
         return whole | {name: column[:filled] for name, column in columns.items()}
 
-    def has_room(self, added: int, archived: int) -> bool:
-        """Whether a memory like this one can have these sizes."""
-        return archived <= min(len(self.numbers) - RING, max(0, added - RING))
+    def is_sound(self, state: Arrays) -> bool:
+        """Whether a memory like this one can have this state."""
+        added, archived = state["sizes"]
+        has_room = added >= 0 and 0 <= archived <= min(len(self.numbers) - RING, max(0, added - RING))
+        return bool(has_room and (state["unit"] > 0).all())
 
     def latest(self, first_row: int) -> Slots:
         """The slots of the rows from one on, as far as the ring still has them."""

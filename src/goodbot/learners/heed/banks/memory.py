@@ -22,7 +22,7 @@ WARIEST = 1.5
 # many times the lead that they share, though never so much that a clearly blamed action wins.
 RIVALRY, MOST_RIVALRY = 2.5, 3.0
 MOST_ACTIONS = 16
-_MOST_VISITS = 300
+_MOST_VISITS, _PROVEN = 300, 2.0
 
 
 class BankMemory(Memory):
@@ -33,15 +33,21 @@ class BankMemory(Memory):
         self._most_visits = min(self._most_visits, _MOST_VISITS)
         self.beliefs = Beliefs(self.weights, self.rows, 1 + features.size)
         self._columns["sites"] = self.beliefs.sites
-        self._wariness = np.zeros(options)
+        self._runs, self._wariness = np.ones(options), np.zeros(options)
         self._mirror = np.zeros(len(Mirror._fields), np.int64)
         self.mirror: Mirror | None = None
 
     def state(self, sizes: Slots) -> Arrays:
         """Views of everything that belongs in a snapshot of a memory with these sizes."""
         means, covariances, _ = self.beliefs.gaussians
-        own = {"w_means": means, "w_covariances": covariances, "w_wariness": self._wariness, "mirror": self._mirror}
-        return super().state(sizes) | own
+        learned = {"w_means": means, "w_covariances": covariances, "w_runs": self._runs, "w_wariness": self._wariness}
+        return super().state(sizes) | learned | {"mirror": self._mirror}
+
+    def is_sound(self, state: Arrays) -> bool:
+        """Whether a memory like this one can have this state."""
+        row, one, other = state["mirror"].tolist()
+        fits = row > 0 and self.features.size % row == 0 and 0 <= one < other < self.width
+        return super().is_sound(state) and (fits or not state["mirror"].any())
 
     def add_preferences(self, numbers: Vector, f: Floats, unrest: float) -> None:
         """Add what has been learned about an observation. `unrest` is 1 just after blame, and fades to 0."""
@@ -50,10 +56,18 @@ class BankMemory(Memory):
         if self.features.is_sparse[0]:
             means, spreads = self.beliefs.about(self._dense[0])
             calm += means - self._wariness * spreads
+            if self.mirror and (lead := self._dither(self.mirror, numbers, calm + f)):
+                calm[[self.mirror.one, self.mirror.other]] -= (1 - unrest) ** 2 * min(RIVALRY * lead, MOST_RIVALRY)
             f += unrest * (BOLDNESS + self._wariness) * spreads
-        if self.mirror and len(f) > 2 and (lead := self.mirror.shared_lead(calm)) > 0:
-            calm[[self.mirror.one, self.mirror.other]] -= (1 - unrest) ** 2 * min(RIVALRY * lead, MOST_RIVALRY)
         f += calm
+
+    def _dither(self, mirror: Mirror, numbers: Vector, preferences: Floats) -> float:
+        """By how much both twins lead the best other action, if that has been right before and anything is in view."""
+        others = dict(enumerate(preferences.tolist()))
+        weaker: float = min(others.pop(mirror.one), others.pop(mirror.other))
+        rival = max(others, key=others.__getitem__, default=mirror.one)
+        lead: float = weaker - others.get(rival, weaker)
+        return lead if lead > 0 and self._runs[rival] > _PROVEN and self.features.firing(numbers).any() else 0.0
 
     def visit(self, slots: Slots, damping: float = 1.0) -> None:
         """Improve the fit and the beliefs at each of some slots."""
@@ -67,7 +81,8 @@ class BankMemory(Memory):
         rows, filled = self.rows, slice(self.filled)
         actions = rows.match[filled].argmax(axis=1)
         begun = np.diff(actions, prepend=-1) != 0
-        runs = 1 + np.bincount(actions, begun * rows.chance[filled] * rows.weight[filled].clip(max=1), self.width)
+        right = begun * rows.chance[filled] * rows.weight[filled].clip(max=1)
+        self._runs[:] = runs = 1 + np.bincount(actions, right, self.width)
         self._wariness[:] = np.minimum(WARINESS * np.log(runs.max() / runs) ** 2, WARIEST)
 
     def discount(self, slots: Slots, shares: Floats) -> None:
@@ -85,7 +100,7 @@ class BankMemory(Memory):
         """Work out every row's features from its numbers, and what the mirror does to them."""
         super().encode()
         mirror, detectors = Mirror(*self._mirror.tolist()), self.features.size
-        self.mirror = mirror if self.features.is_sparse[0] and mirror.fits(detectors, self.width) else None
+        self.mirror = mirror if self.features.is_sparse[0] and mirror.row else None
         twins, images = (mirror.twins(self.width), mirror.images(detectors)) if self.mirror else NO_MIRROR
         self.weights = self.weights._replace(twins=twins, images=images)
         self.beliefs.arrange(twins)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from goodbot.learners.heed.features import Floats, Ints
 
-_SHORTEST_ROW, _MOST_ACROSS = 3, 0.02
+_SHORTEST_ROW, _MOST_ACROSS, _LEAST_WITHIN = 3, 0.02, 0.7
 _LEAST_STAYING, _LEAST_Z, _LEAST_AGREEMENT, _MOST_FASTER = 0.4, 2.0, 0.6, 3.0
 
 Firing = NDArray[np.bool_]
@@ -24,10 +24,6 @@ class Mirror(NamedTuple):
     one: int
     other: int
 
-    def fits(self, detectors: int, actions: int) -> bool:
-        """Whether a bank of this size, with this many actions, can have this mirror."""
-        return self.row > 0 and detectors % self.row == 0 and 0 <= self.one < self.other < actions
-
     def images(self, detectors: int) -> Ints:
         """Which feature each becomes in the mirror: first the constant, then the detectors."""
         reversed_rows = np.arange(detectors).reshape(-1, self.row)[:, ::-1].ravel()
@@ -38,11 +34,6 @@ class Mirror(NamedTuple):
         twins = np.arange(actions, dtype=np.int32)
         twins[[self.one, self.other]] = self.other, self.one
         return twins
-
-    def shared_lead(self, preferences: Floats) -> float:
-        """By how much both twins are preferred to every other action."""
-        others: list[float] = preferences.tolist()
-        return min(others.pop(self.other), others.pop(self.one)) - max(others)
 
 
 def find_mirror(firing: Firing, match: Floats, ends: NDArray[np.bool_]) -> Mirror | None:
@@ -69,9 +60,10 @@ def _find_twins(firing: Firing, match: Floats, ends: NDArray[np.bool_]) -> list[
 def _find_row(firing: Firing) -> int | None:
     """Neighbours fire together, but the end of one row and the start of the next do not."""
     size, together = firing.shape[1], (firing[:, :-1] & firing[:, 1:]).sum(axis=0)
-    rows = [
-        row
-        for row in range(_SHORTEST_ROW, size + 1)
-        if size % row == 0 and together[row - 1 :: row].sum() <= _MOST_ACROSS * together.sum()
-    ]
-    return rows[0] if all(row % rows[0] == 0 for row in rows) else None
+    seams = {row: np.arange(1, size) % row == 0 for row in range(_SHORTEST_ROW, size + 1) if size % row == 0}
+    row, *longer = (row for row in seams if together[seams[row]].sum() <= _MOST_ACROSS * together.sum())
+    # Two things in view can bridge a seam by chance, so that two rows pass for one.
+    within = [together[seams[part] & ~seams[row]].mean() for part in seams if part < row and row % part == 0]
+    is_whole = all(each >= _LEAST_WITHIN * together.mean() for each in within)
+    is_reached = row == size or (firing[:, :-1] | firing[:, 1:])[:, seams[row]].any()
+    return row if is_whole and is_reached and all(each % row == 0 for each in longer) else None

@@ -105,7 +105,7 @@ class Drawable(Protocol):
         """Plain data with `kind` (the page's `scenes/<kind>.js` draws it), `width` and `height`.
 
         Coordinates run from the top left. `movable`, if present, maps each item that the person may place to its
-        `[x, y]`, or to `None` while it is absent.
+        `[x, y]`, or to `None` while it is absent. A click to the right of `movable_width`, if present, moves nothing.
         """
 
 

@@ -95,12 +95,15 @@ def test_the_person_drags_adds_and_removes_items(serve, open_page, accessible):
 
         wait_until(is_true)
 
+    expect(page.locator("#title")).to_have_text("Teach: TurtleBot")
     expect(page.locator("#guide-steps li")).to_have_count(5)
     expect(page.locator("#items button")).to_have_count(2)
     accessible(page)
     click_on(page, "#stage", 1 / 8.4, 4 / 5)
     wait_for_items(lambda items: items["ball"] == pytest.approx([1, 4], abs=0.05))
+    click_on(page, "#stage", 7 / 8.4, 1 / 5)  # On the camera's picture.
     page.locator("#items button", has_text="cylinder").click()
+    wait_for_items(lambda items: items["cylinder"] is not None and items["ball"] == pytest.approx([1, 4], abs=0.05))
     page.locator("#items button", has_text="ball").click()
     wait_for_items(lambda items: items["ball"] is None and items["cylinder"] is not None)
 

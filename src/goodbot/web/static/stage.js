@@ -3,7 +3,7 @@
 import { sharpContext } from "./dom.js";
 
 /** @typedef {[number, number]} Point */
-/** @typedef {{kind: string, width: number, height: number, movable?: Record<string, Point | null>, [key: string]: any}} Scene */
+/** @typedef {{kind: string, width: number, height: number, movable?: Record<string, Point | null>, movable_width?: number, [key: string]: any}} Scene */
 /** @typedef {(context: CanvasRenderingContext2D, scene: any) => void} Painter A scene module's `draw`, in the scene's own units. */
 
 export class Stage {
@@ -66,6 +66,7 @@ export class Stage {
     const items = Object.entries(this.scene?.movable ?? {});
     if (!this.onPlace || items.length === 0) return;
     const [x, y] = this.pointAt(event);
+    if (x > (this.scene?.movable_width ?? x)) return;
     const distance = (/** @type {Point | null} */ at) => (at ? Math.hypot(at[0] - x, at[1] - y) : Number.MAX_VALUE);
     this.dragged = items.reduce((best, item) => (distance(item[1]) < distance(best[1]) ? item : best))[0];
     this.canvas.setPointerCapture(event.pointerId);

@@ -91,6 +91,7 @@ class SimulatedTurtleBot(TurtleBot):
             "height": SIDE_M,
             "robot": [*room.position, room.heading_rad],
             "movable": {item: None if spot is None else list(spot) for item, spot in room.items.items()},
+            "movable_width": SIDE_M,
         }
 
     def _look(self) -> Features:

@@ -37,7 +37,7 @@ const START = TOUCH ? "Tap Start" : "Press Space";
 
 /** @param {Hello} hello */
 export function showLesson(hello) {
-  const name = hello.world.replace(/^.*[/:]|-v\d+$/g, "").replace(/([a-z])([A-Z])/g, "$1 $2");
+  const name = hello.world.replace(/^.*[/:]|-v\d+$/g, "").replace(/([a-z])(?!Bot)([A-Z])/g, "$1 $2");
   setText("title", `Teach: ${name}`);
   document.title = `Teach: ${name} · goodbot`;
   element("simulated").hidden = !hello.simulated;

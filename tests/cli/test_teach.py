@@ -134,3 +134,13 @@ def test_a_correction_is_never_saved_over_the_policy_that_it_needs(run, tmp_path
     result = run("teach", "CartPole-v1", "--policy", path.name, "--out", path, "--simulated", "--no-browser")
     assert_refused(result, "is the policy being corrected")
     assert path.read_bytes() == before
+
+
+def test_a_new_lesson_leaves_alone_a_policy_that_was_copied_into_its_folder(run, tmp_path):
+    env = gym.make("CartPole-v1")
+    (data := tmp_path / "copied").mkdir()
+    goodbot.make_learner(env.observation_space, env.action_space, "coach").save(path := data / "lesson-1.safetensors")
+    before = path.read_bytes()
+    options = ["--policy", path, "--data", data, "--simulated", "--no-browser", "--minutes", 0.2]
+    assert "lesson-2.safetensors" in run("teach", "CartPole-v1", *options).stdout.splitlines()[-1]
+    assert path.read_bytes() == before

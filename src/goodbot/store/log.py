@@ -4,6 +4,7 @@ import json
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -72,7 +73,9 @@ class Log:
         simulated: bool = False,
     ) -> StoredLesson:
         """Begin a lesson. One that will hold steps gives its observation space and action space."""
-        facts = LessonFacts.new(max(self._facts, default=0) + 1, verb, world, settings, spaces, simulated)
+        # Results are saved under their lesson's number, and must not replace a file that was copied in.
+        number = next(n for n in count(max(self._facts, default=0) + 1) if not any(self.folder.glob(f"*-{n}.*")))
+        facts = LessonFacts.new(number, verb, world, settings, spaces, simulated)
         self._facts[facts.id], self._open[facts.id] = facts, StoredLesson.start(facts, self.writer, self.reader)
         return self._open[facts.id]
 

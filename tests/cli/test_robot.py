@@ -97,6 +97,7 @@ def test_the_person_drags_adds_and_removes_items(serve, open_page, accessible):
 
     expect(page.locator("#title")).to_have_text("Teach: TurtleBot")
     expect(page.locator("#guide-steps li")).to_have_count(5)
+    expect(page.locator("#curve")).to_be_hidden()
     expect(page.locator("#items button")).to_have_count(2)
     accessible(page)
     click_on(page, "#stage", 1 / 8.4, 4 / 5)

@@ -14,6 +14,7 @@ class Briefing(NamedTuple):
     pace: Pace
     instruction: str = ""
     guide: tuple[str, ...] = ()
+    has_score: bool = True
 
 
 _TURNS = Pace(1.5)

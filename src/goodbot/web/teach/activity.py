@@ -213,6 +213,7 @@ class Teaching:
             "real_time": live.real_time,
             "instruction": briefing.instruction,
             "guide": briefing.guide,
+            "has_score": bool(briefing.has_score),
             "action_names": briefing.action_names,
             "choices": [self._view.action_name(action) for action in self._view.choices()],
             "number_names": self._view.number_names(),

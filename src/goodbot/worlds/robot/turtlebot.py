@@ -47,6 +47,7 @@ class TurtleBot(gym.Env[Features, Any]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_S}  # noqa: RUF012
     action_names = ACTION_NAMES
     pace = Pace(FRAMES_PER_S, FRAMES_PER_DECISION)
+    has_score = False
     learner_settings = LEARNER_SETTINGS
 
     _picture: Picture

@@ -76,7 +76,7 @@ def _verdicts(table: pl.DataFrame) -> list[Verdict]:
             .agg(pl.mean("success", "teaching_s", "presses", "scene_changes"))
         )
         evidence = "; ".join(
-            f"{behaviour} {success:.0%} ({seconds:.0f} s, {presses:.0f} presses, {changes:.0f} scene changes)"
+            f"{behaviour} {100 * success:g}% ({seconds:.0f} s, {presses:.0f} presses, {changes:.0f} scene changes)"
             for behaviour, success, seconds, presses, changes in means.iter_rows()
         )
         figures = {row.pop("behaviour"): row for row in means.to_dicts()}
@@ -86,7 +86,7 @@ def _verdicts(table: pl.DataFrame) -> list[Verdict]:
         ours, theirs = successes(COACH, behaviour), successes(other, behaviour)
         gap = estimate(ours - theirs)
         figures = {COACH.name: estimate(ours).mean, other.name: estimate(theirs).mean}
-        evidence = ", ".join(f"{name} {share:.0%}" for name, share in figures.items())
+        evidence = ", ".join(f"{name} {100 * share:g}%" for name, share in figures.items())
         return Verdict(claim, gap.low > 0, f"{evidence}; the gap is {gap}", figures)
 
     in_time = "learns each robot behaviour in two minutes (alternate in three) with 80% success"

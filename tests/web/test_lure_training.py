@@ -22,10 +22,12 @@ def test_a_lure_and_one_great_press_teach_the_way_through_four_rooms(serve, clas
         return room.frame["scene"]["agent"]
 
     def take_step():
+        """Ends paused, or a press would bring on the next step before the lure had moved."""
         nonlocal steps
-        room.press("ArrowRight" if steps else "Space")
+        room.press("Space")
         room.until_step(steps)
-        room.until(lambda: room.page.text_content("#mode") == "Your turn")
+        room.until(lambda: room.received("state")[-1]["running"])
+        room.pause()
         steps += 1
         return room.frame["action"]
 

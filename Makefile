@@ -7,7 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 run: .venv/has-core .venv/kernels-current
 	$(BIN)/goodbot teach goodbot/FourRooms-v0 $(ARGS)
 
+# Containers often forbid Python to cache bytecode, which would cost a second in each command that a test starts.
 test: .venv/has-everything .venv/kernels-current
+	$(BIN)/python -m compileall -q src
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 test-install: .venv/has-everything

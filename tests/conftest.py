@@ -16,6 +16,13 @@ settings.load_profile("seeded")
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Each window would load two address bar pages, which costs a second. This list replaces Playwright's, so it repeats it.
+UNUSED_FEATURES = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,"
+    "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning"
+)
 NO_CHROMIUM = "NO CHROMIUM ON PATH: the browser tests did not run. Install Chromium."
 AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
 GOODBOT = [sys.executable, "-m", "goodbot"]
@@ -38,7 +45,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET_CHROMIUM, UNUSED_FEATURES])
 
 
 @pytest.fixture

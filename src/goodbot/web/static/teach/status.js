@@ -44,7 +44,7 @@ export function showLesson(hello) {
   element("simulated").hidden = !hello.simulated;
   element("pace").hidden = hello.real_time;
   element("wait").hidden = element("undo").hidden = hello.simulated;
-  element("scores").hidden = !hello.has_score;
+  element("curve").hidden = element("curve-title").hidden = !hello.has_score;
   element("guide").hidden = hello.guide.length === 0;
   element("guide-steps").replaceChildren(...hello.guide.map((step) => make("li", {}, step)));
   const started = new Date(hello.started_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
